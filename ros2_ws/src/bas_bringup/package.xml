@@ -1,0 +1,20 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>bas_bringup</name>
+  <version>0.1.0</version>
+  <description>Launch files, the list of nodes and the shipped models.</description>
+  <maintainer email="maintainers@example.com">BAS maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>bas_controller</exec_depend>
+  <exec_depend>bas_core</exec_depend>
+  <exec_depend>bas_estimator</exec_depend>
+  <exec_depend>bas_go1_bridge</exec_depend>
+  <exec_depend>bas_ray_predictor</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -46,8 +46,10 @@ wheel: | $(BIN)/pip
 clean:
 	rm -rf .venv dist ros2_ws/build ros2_ws/install ros2_ws/log
 
+# The pip that comes with Python 3.10 backtracks for many minutes over these dependencies.
 $(BIN)/pip:
 	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
+	$(BIN)/python -m pip install --upgrade 'pip>=24'
 
 define install
 	@grep -q 'include-system-site-packages = $(SYSTEM_ROS)' .venv/pyvenv.cfg || { echo \

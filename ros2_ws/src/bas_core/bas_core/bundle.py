@@ -1,0 +1,115 @@
+"""The model bundle: ONNX files that were trained together, and a manifest of all that they assume."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import onnxruntime
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic.dataclasses import dataclass
+
+from bas_core.arrays import Floats
+from bas_core.errors import BadInputError
+from bas_core.observations import Observer
+from bas_core.spec import STRICT, Spec
+from bas_core.validation import parse, plain
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+NETWORKS = ("agile", "recovery", "estimator", "value")
+
+Network = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True, config=STRICT)
+class ShieldSettings:
+    threshold: Annotated[float, Field(ge=-1, le=1)] = -0.5  # the recovery policy takes over above this value
+    hysteresis: NonNegativeFloat = 0.1  # and hands back this far below it
+    blocked_after_s: PositiveFloat = 4.0
+
+
+@dataclass(frozen=True, config=STRICT)
+class Manifest:
+    format_version: int
+    spec: Spec
+    shield: ShieldSettings
+    layouts: dict[str, list[tuple[str, int]]]
+    sha256: dict[str, str]
+    training: dict[str, Any]  # how it was made: settings, seed, commit and cost
+
+
+class Bundle:
+    def __init__(self, folder: Path) -> None:
+        """Refuses a folder that is incomplete, or whose files do not belong together."""
+        path = folder / MANIFEST
+        try:
+            data = json.loads(path.read_bytes())
+        except OSError as error:
+            raise BadInputError(
+                f"{path}: {error.strerror}; give a folder that `bas train` exported"
+            ) from error
+        except ValueError as error:
+            raise BadInputError(f"{path}: not valid JSON: {error}") from error
+        if isinstance(data, dict) and (version := data.get("format_version")) != FORMAT_VERSION:
+            raise BadInputError(
+                f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}"
+            )
+        self.folder, self.manifest = folder, parse(Manifest, data, path)
+        self.spec, self.observer = self.manifest.spec, Observer(self.manifest.spec)
+        if self.manifest.layouts != self.observer.describe():
+            raise BadInputError(
+                f"{path}: its observation layouts are not those that its spec gives; export it again"
+            )
+        self._models = {name: self._read(f"{name}.onnx") for name in NETWORKS}
+
+    def _read(self, name: str) -> bytes:
+        path = self.folder / name
+        if not path.is_file():
+            raise BadInputError(f"{path}: missing; copy the whole bundle again")
+        model = path.read_bytes()
+        if hashlib.sha256(model).hexdigest() != self.manifest.sha256.get(name):
+            raise BadInputError(
+                f"{path}: damaged, or not trained with the rest of the bundle; copy all of it again"
+            )
+        return model
+
+    def network(self, name: str) -> Network:
+        """One of NETWORKS, warmed up, on one thread that does not spin."""
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        session = onnxruntime.InferenceSession(
+            self._models[name], options, providers=["CPUExecutionProvider"]
+        )
+        shape = input_shape(self.observer, name)
+        if tuple(session.get_inputs()[0].shape[1:]) != shape:
+            raise BadInputError(
+                f"{self.folder / name}.onnx: its input is not what {MANIFEST} says; export it again"
+            )
+
+        def run(batch: Floats) -> Floats:
+            return session.run(None, {"input": np.ascontiguousarray(batch, np.float32)})[0]
+
+        run(np.zeros((1, *shape)))
+        return run
+
+
+def input_shape(observer: Observer, network: str) -> tuple[int, ...]:
+    """For one robot."""
+    if network == "estimator":
+        return observer.spec.history_steps, observer.frame.size
+    return (getattr(observer, network).size,)
+
+
+def write_bundle(
+    folder: Path, models: Mapping[str, bytes], spec: Spec, shield: ShieldSettings, training: dict[str, Any]
+) -> None:
+    folder.mkdir(exist_ok=True)
+    for name in NETWORKS:
+        (folder / f"{name}.onnx").write_bytes(models[name])
+    hashes = {f"{name}.onnx": hashlib.sha256(models[name]).hexdigest() for name in NETWORKS}
+    manifest = Manifest(FORMAT_VERSION, spec, shield, Observer(spec).describe(), hashes, training)
+    (folder / MANIFEST).write_text(json.dumps(plain(manifest), indent=1) + "\n")

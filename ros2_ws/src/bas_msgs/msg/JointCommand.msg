@@ -1,0 +1,5 @@
+# The answer to the robot_state of the same tick.
+
+std_msgs/Header header
+uint64 tick
+float32[12] targets  # rad, in the order of that state's `joints`

@@ -1,0 +1,9 @@
+# The nearest known obstacle in each of the bundle's sectors, as of one tick.
+# The sectors differ in width, so this is no LaserScan.
+
+std_msgs/Header header
+uint64 tick
+builtin_interfaces/Time depth_stamp  # of the newest frame in the memory; zero before the first
+
+float32[] ranges  # m from the middle of the trunk
+bool[] seen       # whether the camera has looked there lately

@@ -1,0 +1,18 @@
+# One whole state of the robot. The bridge publishes it at 50 Hz, and it is the graph's only clock.
+
+uint8 LIMP=0    # damping only
+uint8 RISING=1  # ramping to the standing pose
+uint8 STAND=2
+uint8 RUN=3     # following joint_command
+
+std_msgs/Header header
+uint64 tick
+uint8 mode
+
+sensor_msgs/JointState joints
+sensor_msgs/Imu imu
+bool[4] foot_contact      # FR, FL, RR, RL
+
+# What was last sent to the motors, after the bridge's limits, in the order of `joints`.
+float32[12] sent_targets  # rad
+float32 sent_kp           # N m / rad

@@ -1,0 +1,1 @@
+"""Scenes, physics, and a simulated Go1 with its camera."""

@@ -1,0 +1,45 @@
+"""The motors: their PD loop, torque-speed curve and friction."""
+
+import numba
+import numpy as np
+
+from bas_core import go1
+from bas_core.arrays import Floats, Ints
+
+_RATED, _NO_LOAD_SPEED = go1.RATED_TORQUE, go1.NO_LOAD_SPEED
+_FADE = 1 - go1.FULL_TORQUE_SPEED_SHARE
+_STICKING_SPEED = 0.5  # rad/s; friction fades in up to it, which keeps an explicit 5 ms step stable
+
+# The second axis of a command array, (N, 4, 12).
+TARGET, KP, KD, FEED_FORWARD = range(4)
+
+
+@numba.njit(cache=True, fastmath=True)
+def apply_torques(
+    commands: Floats,
+    earlier_commands: Floats,
+    late: np.ndarray,
+    strength: Floats,
+    friction: Floats,
+    offset: Floats,
+    qpos: Floats,
+    qvel: Floats,
+    qpos_index: Ints,
+    qvel_index: Ints,
+    torque: Floats,
+    applied: Floats,
+) -> None:
+    """Write each motor's `torque`, and that less friction to `applied`. A `late` robot obeys the earlier command."""
+    for i in range(len(commands)):
+        command = earlier_commands[i] if late[i] else commands[i]
+        for j in range(12):
+            q, dq = qpos[i, qpos_index[j]] + offset[i, j], qvel[i, qvel_index[j]]
+            wanted = (
+                command[KP, j] * (command[TARGET, j] - q) - command[KD, j] * dq + command[FEED_FORWARD, j]
+            )
+            limit = _RATED[j]
+            if wanted * dq > 0:
+                limit *= min(max((1 - abs(dq) / _NO_LOAD_SPEED[j]) / _FADE, 0.0), 1.0)
+            torque[i, j] = strength[i, j] * min(max(wanted, -limit), limit)
+            drag = friction[i, j] * min(max(dq / _STICKING_SPEED, -1.0), 1.0)
+            applied[i, qvel_index[j]] = torque[i, j] - drag

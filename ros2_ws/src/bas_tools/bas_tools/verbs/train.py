@@ -1,0 +1,31 @@
+"""Train a model bundle."""
+
+import argparse
+from pathlib import Path
+
+EXTRA = "train"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the run's folder; new or empty"
+    )
+    parser.add_argument(
+        "--resume", action="store_true", help="go on with the run in DIR from its checkpoints"
+    )
+    parser.add_argument("--phase", help="only this one: recovery, agile, value, finetune or export")
+    parser.add_argument(
+        "--set",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change settings, as in agile.ppo.steps=1e6; DIR/run.json lists them all",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from bas_training.run import train
+
+    train(args.out, args.resume, args.phase, args.set)
+    return 0

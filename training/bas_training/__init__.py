@@ -1,0 +1,1 @@
+"""Training: tasks, phases, baselines and export."""

@@ -1,0 +1,147 @@
+"""rsl_rl's PPO on one of our tasks, with mirroring, L2 and weight clipping."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from rsl_rl.algorithms import PPO
+from rsl_rl.extensions import Symmetry
+from rsl_rl.models import MLPModel
+from rsl_rl.storage import RolloutStorage
+from tensordict import TensorDict
+from torch import Tensor, nn
+
+from bas_core.layout import Layout
+from bas_training.settings import Ppo
+from bas_training.tasks.task import Task
+
+_FINAL_RATE_SHARE = 0.05
+
+
+def annealed(progress: float, start: float) -> float:
+    """1 until `start`, then falling evenly almost to 0 at the end."""
+    return max(min((1 - progress) / (1 - start), 1.0), _FINAL_RATE_SHARE)
+
+
+class _Mirror(Symmetry):
+    """Doubles each minibatch with its left-right mirror image."""
+
+    def __init__(self, layouts: dict[str, Layout]) -> None:
+        super().__init__(None, self._double, use_data_augmentation=True)
+        self._maps = {
+            name: (torch.from_numpy(layout.mirror_order()), torch.from_numpy(layout.gather("mirror_sign")))
+            for name, layout in layouts.items()
+        }
+
+    def _double(self, env: None, obs: TensorDict, actions: Tensor) -> tuple[TensorDict, Tensor]:
+        def both(name: str, x: Tensor) -> Tensor:
+            order, sign = self._maps[name]
+            return torch.cat([x, x.gather(1, order.expand_as(x)) * sign])
+
+        return TensorDict({name: both(name, x) for name, x in obs.items()}, [2 * len(actions)]), both(
+            "action", actions
+        )
+
+    def compute_loss(self, *_: Any) -> Tensor:
+        """rsl_rl would run the actor once more here, only to log a loss that we do not use."""
+        return torch.zeros(())
+
+
+class Learner:
+    def __init__(self, actor: nn.Module, critic: nn.Module, settings: Ppo, rank: int, workers: int) -> None:
+        self._settings, self._rank, self._workers = settings, rank, workers
+        self._policy = actor
+        self.actor = self._wrap(
+            "actor",
+            actor,
+            {"class_name": "GaussianDistribution", "init_std": settings.initial_std, "std_type": "log"},
+        )
+        self.critic = self._wrap("critic", critic, None)
+        rest = [*self.actor.distribution.parameters(), *critic.parameters()]
+        groups = [{"params": actor.parameters(), "weight_decay": settings.l2}, {"params": rest}]
+        self.optimizer = torch.optim.Adam(groups, settings.learning_rate, fused=True)
+        self.optimizer.register_step_post_hook(self._clip_weights)
+
+    @property
+    def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+        """What a checkpoint must hold."""
+        noise = self.actor.distribution
+        return {
+            "policy": self._policy,
+            "noise": noise,
+            "critic": self.critic.mlp,
+            "optimizer": self.optimizer,
+        }
+
+    def attach(self, task: Task) -> None:
+        settings, self._task = self._settings, task
+        self._observation = self._observe()
+        self._ppo = PPO(
+            self.actor,
+            self.critic,
+            RolloutStorage(
+                "rl", task.count, settings.horizon, self._observation, [task.observer.action.size]
+            ),
+            num_learning_epochs=settings.epochs,
+            num_mini_batches=settings.minibatches,
+            gamma=settings.gamma,
+            lam=settings.gae_lambda,
+            schedule="fixed",
+            use_clipped_value_loss=False,
+            multi_gpu_cfg={"global_rank": self._rank, "world_size": self._workers}
+            if self._workers > 1
+            else None,
+        )
+        self._ppo.optimizer = self.optimizer
+        layouts = {"actor": task.actor_layout, "critic": task.critic_layout, "action": task.observer.action}
+        self._ppo.symmetry = _Mirror(layouts)
+
+    def iterate(self, each_tick: Callable[[], None] = lambda: None) -> tuple[int, dict[str, float]]:
+        """One rollout and one update. Returns the robot-steps of all workers, and figures to log."""
+        settings, task, ppo = self._settings, self._task, self._ppo
+        with torch.no_grad():
+            for _ in range(settings.horizon):
+                each_tick()
+                step = task.step(ppo.act(self._observation).numpy())
+                self._observation = self._observe()
+                reward, ended = (
+                    torch.from_numpy(step.reward).float(),
+                    torch.from_numpy(step.failed | step.timed_out),
+                )
+                ppo.process_env_step(
+                    self._observation, reward, ended, {"time_outs": torch.from_numpy(step.timed_out)}
+                )
+            ppo.compute_returns(self._observation)
+
+        share = annealed(task.ramp(settings.steps), settings.anneal_from)
+        ppo.entropy_coef = share * settings.entropy
+        for group in self.optimizer.param_groups:
+            group["lr"] = share * settings.learning_rate
+        losses, figures = ppo.update()
+        steps = settings.horizon * settings.robots
+        task.steps_done += steps
+        return steps, task.statistics() | {
+            "ppo/value_loss": losses["value"],
+            "ppo/surrogate_loss": losses["surrogate"],
+            "ppo/noise": figures["Model/mean_policy_std"],
+        }
+
+    def _observe(self) -> TensorDict:
+        actor, critic = self._task.observe()
+        return TensorDict(
+            {"actor": torch.from_numpy(actor), "critic": torch.from_numpy(critic)}, [len(actor)]
+        )
+
+    @torch.no_grad()
+    def _clip_weights(self, *_: Any) -> None:
+        """Bounded weights keep the policy, and so the value, Lipschitz in the physics (the paper's Theorem 1)."""
+        for parameter in self._policy.parameters():
+            parameter.clamp_(-self._settings.weight_clip, self._settings.weight_clip)
+
+    @staticmethod
+    def _wrap(name: str, network: nn.Module, distribution: dict[str, Any] | None) -> MLPModel:
+        """rsl_rl's model around our network, which normalises its own input."""
+        example = TensorDict({name: torch.zeros(1, 1)}, [1])
+        model = MLPModel(example, {name: [name]}, name, 12, hidden_dims=[1], distribution_cfg=distribution)
+        model.mlp = network
+        return model

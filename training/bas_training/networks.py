@@ -1,0 +1,83 @@
+"""The networks. Each takes its layout in physical units, and holds its own normaliser."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from bas_core.layout import Layout
+from bas_core.observations import Observer
+from bas_training.settings import Estimator
+
+
+class Normaliser(nn.Module):
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.from_numpy(layout.gather("centre")))
+        self.register_buffer("spread", torch.from_numpy(layout.gather("spread")))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x - self.centre) / self.spread
+
+    def undo(self, x: Tensor) -> Tensor:
+        return x * self.spread + self.centre
+
+
+def layers(*widths: int) -> list[nn.Module]:
+    """Linear layers of these widths, with an activation between each two."""
+    return [part for a, b in pairwise(widths) for part in (nn.SiLU(), nn.Linear(a, b))][1:]
+
+
+def mlp(layout: Layout, hidden: Sequence[int], outputs: int) -> nn.Sequential:
+    """Its output starts near zero."""
+    network = nn.Sequential(Normaliser(layout), *layers(layout.size, *hidden, outputs))
+    linear = [layer for layer in network if isinstance(layer, nn.Linear)]
+    for layer in linear:
+        nn.init.orthogonal_(layer.weight, 0.05 if layer is linear[-1] else 1.3)
+        nn.init.zeros_(layer.bias)
+    return network
+
+
+class EstimatorNetwork(nn.Module):
+    """(N, steps, frame) -> (N, estimate).
+
+    One small encoder reads each patch of a few steps. Physics comes from the patches' means, and
+    velocity from the last two. A rollout can therefore encode each patch once, as it arrives.
+    """
+
+    def __init__(self, observer: Observer, settings: Estimator) -> None:
+        super().__init__()
+        self.patch_steps = settings.patch_steps
+        self.features = settings.encoder[-1]
+        self.inputs, self.outputs = Normaliser(observer.frame), Normaliser(observer.estimate)
+        self.encoder = nn.Sequential(
+            *layers(self.patch_steps * observer.frame.size, *settings.encoder), nn.SiLU()
+        )
+        self.physics_head, self.velocity_head = (
+            nn.Sequential(*layers(2 * self.features, *settings.head, term.size))
+            for term in observer.estimate.terms
+        )
+
+    def encode(self, frames: Tensor) -> Tensor:
+        """(N, patches * patch_steps, frame) -> (N, patches, features)."""
+        return self.encoder(self.inputs(frames).unflatten(1, (-1, self.patch_steps)).flatten(2))
+
+    def physics(self, patches: Tensor) -> Tensor:
+        """(N, 5), normalised. The mean of the newest patches lets it follow a change quickly."""
+        return self.physics_head(torch.cat([patches.mean(1), patches[:, -3:].mean(1)], dim=-1))
+
+    def velocities(self, patches: Tensor) -> Tensor:
+        """(N, patches - 1, 3), normalised: at the end of each patch but the first."""
+        return self.velocity_head(torch.cat([patches[:, :-1], patches[:, 1:]], dim=-1))
+
+    def decode(self, patches: Tensor) -> Tensor:
+        return self.outputs.undo(
+            torch.cat([self.physics(patches), self.velocities(patches[:, -2:])[:, 0]], dim=-1)
+        )
+
+    def forward(self, history: Tensor) -> Tensor:
+        return self.decode(self.encode(history))

@@ -1,0 +1,1 @@
+"""The phases of training, in the order that `bas_training.run` takes them."""

@@ -1,0 +1,100 @@
+"""The folder of one training run: its settings, and the record of how it was made."""
+
+import fcntl
+import json
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic.dataclasses import dataclass
+
+from bas_core.errors import BadInputError, unknown
+from bas_core.spec import STRICT
+from bas_core.validation import parse, plain
+from bas_training.settings import Settings
+
+RECORD = "run.json"
+
+
+@dataclass(frozen=True, config=STRICT)
+class Start:
+    """One call of `bas train` on the run."""
+
+    phases: list[str]
+    overrides: list[str]
+    commit: str
+
+
+@dataclass(frozen=True, config=STRICT)
+class Record:
+    settings: Settings
+    starts: list[Start]
+
+
+@contextmanager
+def claim(folder: Path, resume: bool, phases: Sequence[str], overrides: Sequence[str]) -> Iterator[Record]:
+    """Hold the folder against other runs, and record this start in it."""
+    path = folder / RECORD
+    if resume:
+        try:
+            earlier = parse(Record, json.loads(path.read_bytes()), path)
+        except (OSError, ValueError) as error:
+            raise BadInputError(f"{path}: no run to resume here ({error})") from error
+    elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInputError(
+            f"{folder}: already in use; add --resume to go on with that run, or choose another --out"
+        )
+    else:
+        earlier = Record(Settings(), [])
+    settings = overridden(earlier.settings, overrides)
+    if resume and settings.spec != earlier.settings.spec:
+        raise BadInputError("--set: `spec` cannot change in a run that has begun; start a new one")
+    record = Record(settings, [*earlier.starts, Start(list(phases), list(overrides), _commit())])
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInputError(f"{folder}: {error.strerror}; choose another --out") from error
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise BadInputError(f"{folder}: another `bas train` is working in it") from error
+        partial = path.with_suffix(".partial")
+        partial.write_text(json.dumps(plain(record), indent=1) + "\n")
+        partial.replace(path)
+        yield record
+    finally:
+        os.close(lock)
+
+
+def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
+    """Apply texts such as `agile.ppo.steps=1e6`. Values are JSON."""
+    data = plain(settings)
+    for override in overrides:
+        name, _, text = override.partition("=")
+        node: Any = data
+        for key in name.strip().split("."):
+            if not isinstance(node, dict):
+                raise BadInputError(f"--set {override}: the setting before {key!r} has no parts")
+            if key not in node:
+                raise BadInputError(f"--set {override}: {unknown('setting', key, node)}")
+            parent, node = node, node[key]
+        try:
+            parent[key] = json.loads(text)
+        except ValueError as error:
+            raise BadInputError(f"--set {override}: write NAME=VALUE, with a number or a [list]") from error
+    return parse(Settings, data, "--set")
+
+
+def _commit() -> str:
+    """Of the code that is training, if it runs from a checkout."""
+    source = Path(__file__).parents[2]
+    if not (source / ".git").exists():
+        return "unknown"
+    describe = ["git", "-C", str(source), "describe", "--always", "--dirty", "--abbrev=12"]
+    return subprocess.run(describe, capture_output=True, text=True, check=False).stdout.strip() or "unknown"

@@ -1,0 +1,145 @@
+"""Everything that decides a training run. `bas train --set agile.ppo.steps=1e6` changes any of it."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic.dataclasses import dataclass
+
+from bas_core.bundle import ShieldSettings
+from bas_core.spec import STRICT, Share, Spec
+
+FIRST_TRAINING_SEED = 1_000_000  # lower seeds are for evaluation
+Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+
+
+@dataclass(frozen=True, config=STRICT)
+class Ppo:
+    steps: PositiveInt = 80_000_000  # robot-steps, over all workers
+    robots: PositiveInt = 1024  # over all workers
+    horizon: PositiveInt = 24
+    epochs: PositiveInt = 1  # each sample is also used in its mirror image
+    minibatches: PositiveInt = 16
+    actor: Widths = (256, 128, 128)
+    critic: Widths = (192, 96, 64)
+    learning_rate: PositiveFloat = 9e-4
+    entropy: NonNegativeFloat = 0.005
+    anneal_from: Annotated[float, Field(ge=0, lt=1)] = 0.35  # progress from which both of those fade
+    initial_std: PositiveFloat = 0.8
+    gamma: Share = 0.99
+    gae_lambda: Share = 0.95
+    l2: NonNegativeFloat = 1e-5
+    weight_clip: PositiveFloat = 1.0
+
+
+@dataclass(frozen=True, config=STRICT)
+class GaitWeights:
+    """One for each function in `tasks/gait_rewards.py`."""
+
+    torque: float = -1.2e-4
+    action_rate: float = -0.015
+    rocking: float = -0.03
+    bouncing: float = -0.7
+    tilt: float = -4.0
+    crouching: float = -5.0
+    splay: float = -0.4
+    out_of_range: float = -0.5
+    low_knees: float = -10.0
+    crossed_legs: float = -6.0
+    dragging: float = -0.05
+    air_time: float = 3.0
+    off_trot: float = -0.06
+    fidgeting: float = -0.012
+    lifted_at_rest: float = -0.12
+    pose_at_rest: float = -0.1
+
+
+@dataclass(frozen=True, config=STRICT)
+class World:
+    """How hard the world is, beyond `spec.ranges`. An interval is the mean time between two events."""
+
+    max_slope_deg: Annotated[float, Field(ge=0, le=30)] = 12.0
+    slope_share: Share = 0.25
+    push_speed: NonNegativeFloat = 0.5  # m/s
+    push_interval_s: PositiveFloat = 8.0
+    physics_interval_s: PositiveFloat = 20.0
+    gait_ramp_steps: PositiveInt = 8_000_000  # the gait's weights grow over these
+
+
+@dataclass(frozen=True, config=STRICT)
+class AgileWeights:
+    """One for each function in `tasks/agile_rewards.py`."""
+
+    alive: float = 1.0
+    progress: float = 1.5
+    at_goal: float = 1.0
+    speeding: float = -2.5
+    turning: float = -0.5
+    looking_away: float = -0.3
+    moving_blind: float = -0.5
+    close_shave: float = -1.2
+    crash: float = -300.0
+
+
+@dataclass(frozen=True, config=STRICT)
+class Agile:
+    ppo: Ppo = Ppo()
+    weights: AgileWeights = AgileWeights()
+    cruise_speed: PositiveFloat = 3.6  # m/s; going faster earns nothing
+    obstacle_ramp_steps: PositiveInt = 6_000_000
+    crash_ramp_steps: PositiveInt = 25_000_000  # a robot that fears crashes from the start never sets off
+    fusion_rate: NonNegativeFloat = (
+        2.0  # the estimate's share of the policy's input is min(rate * progress, 1)
+    )
+
+
+@dataclass(frozen=True, config=STRICT)
+class RecoveryWeights:
+    """One for each function in `tasks/recovery_rewards.py`."""
+
+    alive: float = 1.0
+    speed_tracking: float = 1.5
+    turn_tracking: float = 0.9
+    speed_error: float = -0.35
+    fall: float = -100.0
+
+
+@dataclass(frozen=True, config=STRICT)
+class Recovery:
+    ppo: Ppo = Ppo(steps=14_000_000, actor=(192, 96, 64), critic=(128, 64, 64), gamma=0.98)
+    weights: RecoveryWeights = RecoveryWeights()
+    entry_speed: PositiveFloat = 4.0  # m/s, the most at which it takes over
+
+
+@dataclass(frozen=True, config=STRICT)
+class Estimator:
+    patch_steps: PositiveInt = 5  # the history is encoded in patches of this many steps
+    encoder: Widths = (128, 64)
+    head: Widths = (64,)
+    learning_rate: PositiveFloat = 1.5e-3
+    l2: NonNegativeFloat = 1e-6
+    sample_share: Annotated[float, Field(gt=0, le=1)] = 0.1  # of the agile phase's steps that it learns from
+    minibatch: PositiveInt = 256
+
+
+@dataclass(frozen=True, config=STRICT)
+class Settings:
+    seed: Annotated[int, Field(ge=FIRST_TRAINING_SEED, lt=2**32)] = FIRST_TRAINING_SEED
+    workers: PositiveInt = 2  # single-threaded processes
+    checkpoint_interval_s: NonNegativeFloat = 30.0
+    spec: Spec = Spec()
+    world: World = World()
+    gait: GaitWeights = GaitWeights()
+    agile: Agile = Agile()
+    recovery: Recovery = Recovery()
+    estimator: Estimator = Estimator()
+    shield: ShieldSettings = ShieldSettings()
+
+    def __post_init__(self) -> None:
+        patches, rest = divmod(self.spec.history_steps, self.estimator.patch_steps)
+        if rest or patches < 2:
+            raise ValueError("spec.history_steps must be two or more times estimator.patch_steps")
+        for ppo in (self.agile.ppo, self.recovery.ppo):
+            if ppo.robots % self.workers or ppo.robots // self.workers * ppo.horizon < ppo.minibatches:
+                raise ValueError(
+                    "ppo.robots must be a multiple of workers, and enough to fill ppo.minibatches"
+                )

@@ -1,0 +1,1 @@
+"""What the policies practise, and how they are rewarded."""

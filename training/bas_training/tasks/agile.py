@@ -1,0 +1,159 @@
+"""Run to a goal among obstacles, within a speed limit, then turn to its heading and stand."""
+
+import numpy as np
+
+from bas_core import frames
+from bas_core.arrays import Floats, Ints
+from bas_core.observations import Observer
+from bas_core.layout import Layout, Term
+from bas_core.signals import Estimate, Goal, Rays
+from bas_sim import obstacles
+from bas_training.estimation import StreamingEstimator
+from bas_training.networks import EstimatorNetwork
+from bas_training.settings import Settings
+from bas_training.tasks import agile_rewards, courses
+from bas_training.tasks.motion import SPHERE_RADII
+from bas_training.tasks.senses import Senses
+from bas_training.tasks.task import HIDDEN_TERMS, Step, Task
+
+_EPISODE_S = 8.0
+_MARGIN = 0.015  # m; nearer than this counts as touching, since spheres only approximate the robot
+_STEERED_SHARE = 0.1  # episodes whose goal moves with the robot, as a velocity command's does
+_LIMIT_INTERVAL_S = 15.0
+_LONG_STAND_SHARE = 0.025
+_CARRY_ON_SHARE = 0.6  # robots that start their next episode as they are, history included
+
+
+class AgileTask(Task):
+    def __init__(
+        self,
+        settings: Settings,
+        count: int,
+        rng: np.random.Generator,
+        estimator: EstimatorNetwork,
+        steps_done: int = 0,
+    ) -> None:
+        super().__init__(settings, count, rng, steps_done)
+        self.estimator = StreamingEstimator(estimator, self.observer, count)
+        self.respawned: Ints = np.arange(count)  # in the last step
+        self._senses = Senses(settings.spec, count, rng)
+        self._edges = np.tile(settings.spec.rays.edges, (count, 1))
+        self._obstacles = np.zeros((count, courses.SLOTS, obstacles.COLUMNS))
+        self._target = np.zeros((count, 3))  # x, y, heading or NaN; in the base frame if steered
+        self._steered = np.zeros(count, bool)
+        self._speed_limit, self._time_left, self._rest_left, self._peak_speed, self._clearance = np.zeros(
+            (5, count)
+        )
+        self.respawn(self.respawned, disorder=0.3)
+        self._begin(self.respawned)
+        self._time_left *= rng.random(count)
+
+    @staticmethod
+    def layouts(observer: Observer) -> tuple[Layout, Layout]:
+        """The critic gets the true physics, and true ranges all around."""
+        extra = (Term("clearance", 1, 0.4, 0.3), Term("steered", 1), *HIDDEN_TERMS)
+        return observer.agile, Layout(*(term for term in observer.agile.terms if term.name != "seen"), *extra)
+
+    def observe(self) -> tuple[Floats, Floats]:
+        robots, observer, agile = self.robots, self.observer, self.settings.agile
+        pose = robots.pose()
+        frame, self.goal = observer.for_history(robots.sense()), self._goal(pose)
+        self.rays = self._senses.rays(self._obstacles, pose)
+        self.truth = Estimate(robots.physics.parameters.copy(), robots.velocity_in_base())
+        guess = self.estimator.update(frame)
+        share = min(agile.fusion_rate * self.ramp(agile.ppo.steps), 1.0)
+        self.estimate = Estimate(
+            physics=(1 - share) * self.truth.physics + share * guess.physics,
+            velocity=(1 - share) * self.truth.velocity + share * guess.velocity,
+        )
+
+        true_ranges = obstacles.nearest_in_sectors(
+            self._obstacles, pose, self._edges, observer.spec.rays.max_range
+        )
+        known = observer.agile.unpack(
+            observer.for_agile(frame, self.goal, Rays(true_ranges, self.rays.seen), self.truth)
+        )
+        del known["seen"]
+        critic = self.critic_layout.pack(
+            **known, clearance=np.minimum(self._clearance, 1.0), steered=self._steered, **self.hidden()
+        )
+        return observer.for_agile(frame, self.goal, self.rays, self.estimate), critic
+
+    def step(self, action: Floats) -> Step:
+        self.move(action)
+        motion, agile, pose = self.motion, self.settings.agile, self.robots.pose()
+        self._clearance = (obstacles.clearance(self._obstacles, motion.spheres()) - SPHERE_RADII).min(axis=1)
+        fell = motion.fallen()
+        run = agile_rewards.Run(
+            goal=self._goal(pose),
+            cruise_speed=agile.cruise_speed,
+            velocity=frames.turn(motion.velocity[:, :2], -pose[:, 2]),
+            yaw_rate=motion.angular_velocity[:, 2],
+            clearance=self._clearance.copy(),
+            crashed=fell | (self._clearance < _MARGIN),
+        )
+        motion.resting = run.resting
+        weights = vars(agile.weights) | {"crash": agile.weights.crash * self.ramp(agile.crash_ramp_steps)}
+        reward = self.reward(agile_rewards, weights, run)
+
+        tick_s = self.settings.spec.tick_s
+        self._time_left -= tick_s * ~run.resting
+        self._rest_left -= tick_s * run.resting
+        self._peak_speed = np.maximum(self._peak_speed, run.speed)
+        timed_out = ((self._time_left <= 0) | (self._rest_left <= 0)) & ~run.crashed
+        ended = timed_out | run.crashed
+        racing = ended & np.isinf(self._speed_limit)
+        self.note("episode/fell", fell[racing])
+        self.note("episode/crashed", run.crashed[racing])
+        self.note("episode/reached", (self._rest_left <= 0)[racing])
+        self.note("episode/peak_speed", self._peak_speed[racing & timed_out])
+
+        afresh = run.crashed | (run.speed > 0.8) | (self.rng.random(self.count) > _CARRY_ON_SHARE)
+        self.respawned = np.flatnonzero(ended & afresh)
+        if len(self.respawned):
+            self.respawn(self.respawned, disorder=0.3)
+            self.estimator.restart(self.respawned)
+        if ended.any():
+            self._begin(np.flatnonzero(ended))
+        changing = self.now_and_then(_LIMIT_INTERVAL_S)
+        self._draw_speed_limit(changing[~self._steered[changing]])
+        return Step(reward, run.crashed, timed_out)
+
+    def _goal(self, pose: Floats) -> Goal:
+        frame = pose * ~self._steered[:, None]
+        heading_error = frames.wrap(self._target[:, 2] - frame[:, 2])
+        return Goal(frames.seen_from(frame, self._target[:, :2]), heading_error, self._speed_limit.copy())
+
+    def _begin(self, ids: Ints) -> None:
+        """Lay a new course around each of these robots, wherever it is."""
+        rng, count, poses = self.rng, len(ids), self.robots.pose()[ids]
+        density = self.ramp(self.settings.agile.obstacle_ramp_steps)
+        drawn = [courses.draw(rng, density) for _ in ids]
+        shapes, goals, headings = (np.array(part) for part in zip(*drawn, strict=True))
+        origins = poses - headings[:, None] * (0, 0, 1)
+        shapes[..., :2] = frames.placed_at(origins[:, None], shapes[..., :2])
+        shapes[..., obstacles.YAW] += origins[:, 2:]
+        heading = np.where(rng.random(count) < 0.2, rng.uniform(-np.pi, np.pi, count), np.nan)
+        self._obstacles[ids], self._target[ids] = (
+            shapes,
+            np.column_stack([frames.placed_at(origins, goals), heading]),
+        )
+        self._draw_speed_limit(ids)
+        self._time_left[ids], self._peak_speed[ids], self._clearance[ids] = _EPISODE_S, 0.0, 0.3
+        self._rest_left[ids] = rng.uniform(0.2, 0.9, count) * np.where(
+            rng.random(count) < _LONG_STAND_SHARE, 20, 1
+        )
+        self._senses.restart(ids, poses)
+
+        self._steered[ids] = rng.random(count) < _STEERED_SHARE
+        for i in ids[self._steered[ids]]:
+            bearing = rng.uniform(-np.pi, np.pi) * rng.choice((0.1, 1.0))
+            turn = rng.uniform(-0.8, 0.8) * (rng.random() < 0.6)
+            self._target[i] = (*frames.turn(np.array([rng.uniform(0.8, 1.4), 0.0]), np.array(bearing)), turn)
+            self._speed_limit[i] = max(rng.uniform(-0.3, 2.2 if abs(bearing) < 0.5 else 1.0), 0.0)
+            self._time_left[i] = _EPISODE_S / 2
+            self._obstacles[i] *= rng.random() < 0.5
+
+    def _draw_speed_limit(self, ids: Ints) -> None:
+        kind, limit = self.rng.random(len(ids)), self.rng.uniform(0.2, 3.5, len(ids))
+        self._speed_limit[ids] = np.select([kind < 0.07, kind < 0.3], [0.0, limit], np.inf)

@@ -1,0 +1,81 @@
+"""The obstacle courses of training. The robot is at the origin, and the goal roughly along +x."""
+
+import numpy as np
+
+from bas_core.arrays import Floats
+from bas_sim import obstacles
+from bas_sim.paper_course import draw_course, vary_shapes
+
+SLOTS = 12
+_START_CLEARANCE = 0.5  # m from the middle of the trunk, which may face any way
+_GOAL_CLEARANCE = 0.35
+
+
+def draw(rng: np.random.Generator, density: float) -> tuple[Floats, Floats, float]:
+    """(SLOTS, 7) obstacles, each kept with chance `density`; (2,) a goal; and the robot's heading."""
+    make = (_field, _scatter, _corridor)[np.searchsorted((0.55, 0.88), rng.random())]
+    shapes, goal = make(rng)
+    slots = np.zeros((SLOTS, obstacles.COLUMNS))
+    slots[: len(shapes)] = shapes
+    room = obstacles.clearance(slots[:, None], np.tile([(0.0, 0.0), goal], (SLOTS, 1, 1)))
+    slots[(room < (_START_CLEARANCE, _GOAL_CLEARANCE)).any(axis=1) | (rng.random(SLOTS) > density)] = 0.0
+    return slots, goal, rng.uniform(-1, 1) * (np.pi if rng.random() < 0.35 else 0.3)
+
+
+def _field(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The paper's, often with other shapes, and often with more that crowd the way through."""
+    shapes, goal = draw_course(rng)
+    if rng.random() < 0.3:
+        shapes = vary_shapes(rng, shapes)
+    if rng.random() < 0.4:
+        shapes = np.concatenate([shapes, _strewn(rng, 2, (1.5, -1.5), (6.5, 1.5))])
+    return shapes, goal
+
+
+def _scatter(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """All around the start too, where the camera has not looked; and at times a wall across the way."""
+    distance = rng.uniform(0.5, 8.0)
+    around = _strewn(rng, 3, (-1.5, -1.5), (1.0, 1.5))
+    ahead = _strewn(rng, min(round(distance * 1.2), 8), (0.5, -1.8), (distance + 0.7, 1.8))
+    if distance > 3 and rng.random() < 0.35:
+        at = (rng.uniform(1.5, distance - 1), rng.uniform(-1.5, 1.5))
+        wall = obstacles.box(at, (rng.uniform(1.0, 3.0), 0.1), np.pi / 2 + rng.uniform(-0.8, 0.8))
+        ahead = np.vstack([ahead[::2], wall])
+    return np.concatenate([around, ahead]), np.array([distance, 0.0])
+
+
+def _corridor(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Between long walls: past boxes, through a doorway, or round a corner."""
+    half, length, side = rng.uniform(0.8, 1.5), rng.uniform(3.5, 7.0), rng.choice((-1.0, 1.0))
+
+    def wall(x0: float, y0: float, x1: float, y1: float) -> Floats:
+        size = (abs(x1 - x0) + 0.1, abs(y1 - y0) + 0.1)
+        return obstacles.box(((x0 + x1) / 2, side * (y0 + y1) / 2), size)
+
+    if rng.random() < 0.4:
+        corner, beyond = length - 1.5, half + rng.uniform(1.0, 2.5)
+        shapes = [
+            wall(-1, -half, corner + half, -half),
+            wall(corner + half, -half, corner + half, beyond + 1),
+        ]
+        shapes += [wall(-1, half, corner - half, half), wall(corner - half, half, corner - half, beyond + 1)]
+        goal = np.array([corner, side * beyond])
+    else:
+        shapes = [wall(-1, -half, length + 1, -half), wall(-1, half, length + 1, half)]
+        goal = np.array([length, 0.0])
+        if rng.random() < 0.5:
+            x, door = rng.uniform(1.5, length - 1), rng.uniform(0.45, 0.65)
+            middle = rng.uniform(door - half, half - door)
+            return np.array(
+                [*shapes, wall(x, -half, x, middle - door), wall(x, middle + door, x, half)]
+            ), goal
+    for x in np.arange(1.5, goal[0] - 0.8, 1.6):
+        shapes.append(obstacles.box((x, rng.choice((-1, 1)) * (half - rng.uniform(0.3, 0.45))), (0.5, 0.5)))
+    return np.array(shapes), goal
+
+
+def _strewn(
+    rng: np.random.Generator, count: int, low: tuple[float, float], high: tuple[float, float]
+) -> Floats:
+    centres = rng.uniform(low, high, (count, 2))
+    return vary_shapes(rng, np.array([obstacles.cylinder(at, rng.uniform(0.2, 0.5)) for at in centres]))

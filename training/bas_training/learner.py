@@ -1,18 +1,19 @@
-"""rsl_rl's PPO on one of our tasks, with mirroring, L2 and weight clipping."""
+"""rsl_rl's PPO on one of our tasks, with left-right symmetry, L2 and weight clipping."""
 
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from rsl_rl.algorithms import PPO
-from rsl_rl.extensions import Symmetry
 from rsl_rl.models import MLPModel
 from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
-from torch import Tensor, nn
+from torch import nn
 
 from bas_core.layout import Layout
+from bas_training.networks import mlp
 from bas_training.settings import Ppo
+from bas_training.symmetry import keep_tied, tie_mlp
 from bas_training.tasks.task import Task
 
 _FINAL_RATE_SHARE = 0.05
@@ -23,33 +24,13 @@ def annealed(progress: float, start: float) -> float:
     return max(min((1 - progress) / (1 - start), 1.0), _FINAL_RATE_SHARE)
 
 
-class _Mirror(Symmetry):
-    """Doubles each minibatch with its left-right mirror image."""
-
-    def __init__(self, layouts: dict[str, Layout]) -> None:
-        super().__init__(None, self._double, use_data_augmentation=True)
-        self._maps = {
-            name: (torch.from_numpy(layout.mirror_order()), torch.from_numpy(layout.gather("mirror_sign")))
-            for name, layout in layouts.items()
-        }
-
-    def _double(self, env: None, obs: TensorDict, actions: Tensor) -> tuple[TensorDict, Tensor]:
-        def both(name: str, x: Tensor) -> Tensor:
-            order, sign = self._maps[name]
-            return torch.cat([x, x.gather(1, order.expand_as(x)) * sign])
-
-        return TensorDict({name: both(name, x) for name, x in obs.items()}, [2 * len(actions)]), both(
-            "action", actions
-        )
-
-    def compute_loss(self, *_: Any) -> Tensor:
-        """rsl_rl would run the actor once more here, only to log a loss that we do not use."""
-        return torch.zeros(())
-
-
 class Learner:
-    def __init__(self, actor: nn.Module, critic: nn.Module, settings: Ppo, rank: int, workers: int) -> None:
+    def __init__(
+        self, layouts: tuple[Layout, Layout], action: Layout, settings: Ppo, rank: int, workers: int
+    ) -> None:
+        """`layouts` are the actor's and the critic's."""
         self._settings, self._rank, self._workers = settings, rank, workers
+        actor, critic = mlp(layouts[0], settings.actor, action.size), mlp(layouts[1], settings.critic, 1)
         self._policy = actor
         self.actor = self._wrap(
             "actor",
@@ -60,6 +41,10 @@ class Learner:
         rest = [*self.actor.distribution.parameters(), *critic.parameters()]
         groups = [{"params": actor.parameters(), "weight_decay": settings.l2}, {"params": rest}]
         self.optimizer = torch.optim.Adam(groups, settings.learning_rate, fused=True)
+        noise = {self.actor.distribution.log_std_param: lambda x: x[action.mirror_order()]}
+        keep_tied(
+            self.optimizer, tie_mlp(actor, layouts[0], action) | tie_mlp(critic, layouts[1], None) | noise
+        )
         self.optimizer.register_step_post_hook(self._clip_weights)
 
     @property
@@ -93,8 +78,6 @@ class Learner:
             else None,
         )
         self._ppo.optimizer = self.optimizer
-        layouts = {"actor": task.actor_layout, "critic": task.critic_layout, "action": task.observer.action}
-        self._ppo.symmetry = _Mirror(layouts)
 
     def iterate(self, each_tick: Callable[[], None] = lambda: None) -> tuple[int, dict[str, float]]:
         """One rollout and one update. Returns the robot-steps of all workers, and figures to log."""

@@ -17,11 +17,11 @@ class Ppo:
     steps: PositiveInt = 80_000_000  # robot-steps, over all workers
     robots: PositiveInt = 1024  # over all workers
     horizon: PositiveInt = 24
-    epochs: PositiveInt = 1  # each sample is also used in its mirror image
-    minibatches: PositiveInt = 16
+    epochs: PositiveInt = 2
+    minibatches: PositiveInt = 8
     actor: Widths = (256, 128, 128)
     critic: Widths = (192, 96, 64)
-    learning_rate: PositiveFloat = 9e-4
+    learning_rate: PositiveFloat = 8e-4
     entropy: NonNegativeFloat = 0.005
     anneal_from: Annotated[float, Field(ge=0, lt=1)] = 0.35  # progress from which both of those fade
     initial_std: PositiveFloat = 0.8
@@ -62,7 +62,7 @@ class World:
     push_speed: NonNegativeFloat = 0.5  # m/s
     push_interval_s: PositiveFloat = 8.0
     physics_interval_s: PositiveFloat = 20.0
-    gait_ramp_steps: PositiveInt = 8_000_000  # the gait's weights grow over these
+    gait_ramp_steps: PositiveInt = 12_000_000  # the gait's weights grow over these
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -70,9 +70,9 @@ class AgileWeights:
     """One for each function in `tasks/agile_rewards.py`."""
 
     alive: float = 1.0
-    progress: float = 1.5
+    progress: float = 2.0
     at_goal: float = 1.0
-    speeding: float = -2.5
+    speeding: float = -3.0
     turning: float = -0.5
     looking_away: float = -0.3
     moving_blind: float = -0.5
@@ -85,8 +85,8 @@ class Agile:
     ppo: Ppo = Ppo()
     weights: AgileWeights = AgileWeights()
     cruise_speed: PositiveFloat = 3.6  # m/s; going faster earns nothing
-    obstacle_ramp_steps: PositiveInt = 6_000_000
-    crash_ramp_steps: PositiveInt = 25_000_000  # a robot that fears crashes from the start never sets off
+    obstacle_ramp_steps: PositiveInt = 8_000_000  # the cruise speed grows over these too
+    crash_ramp_steps: PositiveInt = 30_000_000  # a robot that fears crashes from the start never sets off
     fusion_rate: NonNegativeFloat = (
         2.0  # the estimate's share of the policy's input is min(rate * progress, 1)
     )
@@ -117,7 +117,7 @@ class Estimator:
     head: Widths = (64,)
     learning_rate: PositiveFloat = 1.5e-3
     l2: NonNegativeFloat = 1e-6
-    sample_share: Annotated[float, Field(gt=0, le=1)] = 0.1  # of the agile phase's steps that it learns from
+    sample_share: Annotated[float, Field(gt=0, le=1)] = 0.06  # of the agile phase's steps that it learns from
     minibatch: PositiveInt = 256
 
 

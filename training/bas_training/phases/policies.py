@@ -7,7 +7,7 @@ import torch
 from bas_core.observations import Observer
 from bas_training.estimation import EstimatorTrainer
 from bas_training.learner import Learner, annealed
-from bas_training.networks import EstimatorNetwork, mlp
+from bas_training.networks import EstimatorNetwork
 from bas_training.phases.phase import Phase
 from bas_training.settings import Ppo
 from bas_training.tasks.agile import AgileTask
@@ -17,10 +17,8 @@ from bas_training.tasks.task import Task
 
 def _learner(phase: Phase, task: type[Task], ppo: Ppo) -> Learner:
     torch.manual_seed(phase.settings.seed)  # every worker starts from the same weights
-    actor, critic = task.layouts(Observer(phase.settings.spec))
-    return Learner(
-        mlp(actor, ppo.actor, 12), mlp(critic, ppo.critic, 1), ppo, phase.rank, phase.settings.workers
-    )
+    observer = Observer(phase.settings.spec)
+    return Learner(task.layouts(observer), observer.action, ppo, phase.rank, phase.settings.workers)
 
 
 def train_recovery(phase: Phase) -> None:

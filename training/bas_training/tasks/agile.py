@@ -86,7 +86,7 @@ class AgileTask(Task):
         fell = motion.fallen()
         run = agile_rewards.Run(
             goal=self._goal(pose),
-            cruise_speed=agile.cruise_speed,
+            cruise_speed=1 + (agile.cruise_speed - 1) * self.ramp(agile.obstacle_ramp_steps),
             velocity=frames.turn(motion.velocity[:, :2], -pose[:, 2]),
             yaw_rate=motion.angular_velocity[:, 2],
             clearance=self._clearance.copy(),
@@ -120,9 +120,7 @@ class AgileTask(Task):
         return Step(reward, run.crashed, timed_out)
 
     def _goal(self, pose: Floats) -> Goal:
-        frame = pose * ~self._steered[:, None]
-        heading_error = frames.wrap(self._target[:, 2] - frame[:, 2])
-        return Goal(frames.seen_from(frame, self._target[:, :2]), heading_error, self._speed_limit.copy())
+        return Goal.toward(self._target, pose * ~self._steered[:, None], self._speed_limit.copy())
 
     def _begin(self, ids: Ints) -> None:
         """Lay a new course around each of these robots, wherever it is."""

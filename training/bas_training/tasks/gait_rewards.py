@@ -70,7 +70,7 @@ def dragging(m: Motion) -> Floats:
 
 
 def air_time(m: Motion) -> Floats:
-    return ((np.minimum(m.landed_after, 0.22) - 0.14) * (m.landed_after > 0)).sum(1) * ~m.resting
+    return ((np.minimum(m.landed_after, 0.22) - 0.11) * (m.landed_after > 0)).sum(1) * ~m.resting
 
 
 def off_trot(m: Motion) -> Floats:

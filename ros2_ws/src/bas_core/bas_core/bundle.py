@@ -28,6 +28,7 @@ Network = Callable[[Floats], Floats]
 class ShieldSettings:
     threshold: Annotated[float, Field(ge=-1, le=1)] = -0.5  # the recovery policy takes over above this value
     hysteresis: NonNegativeFloat = 0.1  # and hands back this far below it
+    caution: NonNegativeFloat = 1.0  # m of progress that the twist search gives up for one unit of value
     blocked_after_s: PositiveFloat = 4.0
 
 

@@ -82,3 +82,13 @@ def seen_from(pose: Floats, xy: Floats) -> Floats:
 def placed_at(pose: Floats, xy: Floats) -> Floats:
     """(..., 2) the inverse of `seen_from`."""
     return pose[..., :2] + turn(xy, pose[..., 2])
+
+
+def planar(position: Floats, quat: Floats) -> Floats:
+    """(N, 3) the planar pose under a position and an orientation."""
+    return np.column_stack([position[:, :2], yaw_of(quat)])
+
+
+def relative(frame: Floats, pose: Floats) -> Floats:
+    """(N, 3) planar poses in the frame of others. A yaw of NaN stays NaN."""
+    return np.column_stack([seen_from(frame, pose[:, :2]), wrap(pose[:, 2] - frame[:, 2])])

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from bas_core.arrays import Bools, Floats, Ints
+from bas_core.bearing import bearing_of
 from bas_core.signals import Rays, Scan
 from bas_core.spec import RaySpec
 
@@ -53,15 +54,6 @@ class ObstacleMemory:
     def points(self, robot: int) -> Floats:
         """(P, 2) what one robot remembers."""
         return self._points[robot, : self._used[robot], :2].copy()
-
-
-@numba.njit(cache=True, fastmath=True, inline="always")
-def _bearing(x: float, y: float) -> float:
-    """atan2(y, x) to 0.1 degrees. The exact one would be most of the memory's cost."""
-    ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-12)
-    angle = ratio * (math.pi / 4 + (1 - ratio) * (0.2447 + 0.0663 * ratio))
-    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
-    return math.copysign(math.pi - angle if x < 0 else angle, y)
 
 
 @numba.njit(cache=True, inline="always")
@@ -112,7 +104,7 @@ def _compare(
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for p in range(count - 1, -1, -1):
         dx, dy = points[p, 0] - pose[0], points[p, 1] - pose[1]
-        across = _bearing(cos * dx + sin * dy, cos * dy - sin * dx) / fov + 0.5
+        across = bearing_of(cos * dx + sin * dy, cos * dy - sin * dx) / fov + 0.5
         if not 0 <= across < 1:
             continue
         column, distance = int(across * len(ranges)), math.sqrt(dx * dx + dy * dy)
@@ -144,7 +136,7 @@ def _nearest(
                 used[i] -= 1
                 mine[p] = mine[used[i]]
                 continue
-            bearing = _bearing(cos * dx + sin * dy, cos * dy - sin * dx)
+            bearing = bearing_of(cos * dx + sin * dy, cos * dy - sin * dx)
             sector = sector_of[min(max(int((bearing + math.pi) * (_BEARINGS / (2 * math.pi))), 0), _BEARINGS)]
             if sector >= 0:
                 ranges[i, sector] = min(ranges[i, sector], distance)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from bas_core import frames
 from bas_core.arrays import Bools, Floats
 
 GOAL_TOLERANCE = 0.65  # m; within it, the robot has arrived
@@ -60,3 +61,9 @@ class Goal:
     in_base: Floats  # (N, 2) m
     heading_error: Floats  # (N,) rad; NaN for a goal with no heading
     speed_limit: Floats  # (N,) m/s; 0 stands still, inf is no limit
+
+    @classmethod
+    def toward(cls, target: Floats, pose: Floats, speed_limit: Floats) -> "Goal":
+        """From (N, 3) targets and robot poses in the same frame."""
+        offset = frames.relative(pose, target)
+        return cls(offset[:, :2], offset[:, 2], speed_limit)

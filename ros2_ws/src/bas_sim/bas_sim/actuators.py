@@ -8,7 +8,7 @@ from bas_core.arrays import Floats, Ints
 
 _RATED, _NO_LOAD_SPEED = go1.RATED_TORQUE, go1.NO_LOAD_SPEED
 _FADE = 1 - go1.FULL_TORQUE_SPEED_SHARE
-_STICKING_SPEED = 0.5  # rad/s; friction fades in up to it, which keeps an explicit 5 ms step stable
+_STICKING_SPEED = 0.5  # rad/s; friction fades in up to it, which keeps training's explicit step stable
 
 # The second axis of a command array, (N, 4, 12).
 TARGET, KP, KD, FEED_FORWARD = range(4)

@@ -62,7 +62,7 @@ class Robots:
 
     def pose(self) -> Floats:
         """(N, 3) x, y and yaw."""
-        return np.column_stack([self.position[:, :2], frames.yaw_of(self.quat)])
+        return frames.planar(self.position, self.quat)
 
     def velocity_in_base(self) -> Floats:
         return frames.to_body(self.quat, self.velocity)

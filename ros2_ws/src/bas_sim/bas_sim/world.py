@@ -8,7 +8,7 @@ from bas_core import go1
 from bas_sim.robot_model import go1_from_file, own_go1
 
 FULL_TIMESTEP_S = 0.002
-FAST_TIMESTEP_S = 0.005
+FAST_TIMESTEP_S = 0.02 / 3
 FALL_BODIES = ("trunk", *(f"{leg}_hip" for leg in go1.LEGS))
 
 _OBJECT = mujoco.mjtObj

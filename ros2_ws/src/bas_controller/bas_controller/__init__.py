@@ -1,0 +1,1 @@
+"""The reach-avoid shield, and the agile and recovery policies."""

@@ -1,0 +1,44 @@
+"""From the robot's state to its physics, its velocity and where it is."""
+
+import numpy as np
+
+from bas_core import frames
+from bas_core.arrays import Floats
+from bas_core.bundle import Network
+from bas_core.history import History
+from bas_core.observations import Observer
+from bas_core.signals import Estimate, RobotState
+
+
+class Estimator:
+    def __init__(self, observer: Observer, network: Network, count: int) -> None:
+        self._observer, self._network = observer, network
+        self.history = History(count, observer.spec.history_steps, observer.frame.size)
+
+    def update(self, frame: Floats) -> Estimate:
+        """`frame` is this tick's `Observer.for_history`."""
+        self.history.push(frame)
+        return Estimate(**self._observer.estimate.unpack(self._network(self.history.window)))
+
+
+class Odometry:
+    """Dead reckoning from the estimated velocity and the IMU. `odom` is level, and starts at the robot."""
+
+    def __init__(self, count: int) -> None:
+        self.xy = np.zeros((count, 2))
+        self.quat = frames.from_yaw(np.zeros(count))
+        self._undo_first_yaw: Floats | None = None
+        self._velocity = np.zeros((count, 2))
+
+    def update(self, state: RobotState, estimate: Estimate, elapsed_s: float, running: bool) -> None:
+        """Unless `running` the robot stays put, so that no drift builds up while it lies or stands."""
+        if self._undo_first_yaw is None:
+            self._undo_first_yaw = frames.from_yaw(-frames.yaw_of(state.quat))
+        self.quat = frames.multiply(self._undo_first_yaw, state.quat)
+        velocity = running * frames.to_world(self.quat, estimate.velocity)[:, :2]
+        self.xy = self.xy + elapsed_s * (velocity + self._velocity) / 2
+        self._velocity = velocity
+
+    def pose(self) -> Floats:
+        """(N, 3) x, y and yaw."""
+        return frames.planar(self.xy, self.quat)

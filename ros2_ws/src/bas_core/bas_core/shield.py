@@ -1,0 +1,63 @@
+"""The reach-avoid shield: when the agile policy may drive, and what to do when it may not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bas_core import frames
+from bas_core.arrays import Bools, Floats, Ints
+from bas_core.bundle import Network, ShieldSettings
+from bas_core.observations import Observer
+from bas_core.signals import Estimate, Goal, Rays
+
+_GRID = (8, 3, 9)  # candidate forward speeds, sideways speeds and yaw rates
+_LOOK_AHEAD_S = 0.3
+_SEARCH_BATCH = 16  # robots in one call, so that their candidates stay in the cache
+
+
+@dataclass(frozen=True)
+class Decision:
+    value: Floats  # (N,)
+    recovering: Bools  # (N,)
+    twist: Floats  # (N, 3) for the recovery policy; zero where it does not drive
+
+
+class Shield:
+    def __init__(self, observer: Observer, value: Network, settings: ShieldSettings, count: int) -> None:
+        self._observer, self._value, self._settings = observer, value, settings
+        self._recovering = np.zeros(count, bool)
+        forward, sideways, turn = observer.spec.max_twist
+        axes = (
+            np.linspace(-forward * 0.4, forward, _GRID[0]),  # backwards is blind, so it is slow
+            np.linspace(-sideways, sideways, _GRID[1]),
+            np.linspace(-turn, turn, _GRID[2]) * 2 / 3,
+        )
+        self._candidates = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
+
+    def decide(self, twist: Floats, goal: Goal, rays: Rays, estimate: Estimate) -> Decision:
+        """`twist` is how each robot moves now."""
+        observation = self._observer.for_value(twist, goal, rays, estimate)
+        value = self._value(observation)[:, 0]
+        # Written so that a value of NaN is not safe.
+        self._recovering = ~(value <= self._settings.threshold - self._settings.hysteresis * self._recovering)
+        command = np.zeros((len(value), 3))
+        searching = np.flatnonzero(self._recovering & (goal.speed_limit > 0))
+        for start in range(0, len(searching), _SEARCH_BATCH):
+            ids = searching[start : start + _SEARCH_BATCH]
+            command[ids] = self._search(observation, goal, ids)
+        return Decision(value, self._recovering, command)
+
+    def _search(self, observation: Floats, goal: Goal, ids: Ints) -> Floats:
+        """The safe twist that ends nearest the goal; a stop if there is none."""
+        twists = np.tile(self._candidates, (len(ids), 1, 1))
+        speed = np.linalg.norm(twists[..., :2], axis=-1, keepdims=True)
+        twists[..., :2] *= np.minimum(goal.speed_limit[ids, None, None] / np.maximum(speed, 1e-6), 1.0)
+        inputs = np.repeat(observation[ids, None], len(self._candidates), axis=1)
+        inputs[..., self._observer.value["twist"]] = twists
+        values = self._value(inputs.reshape(-1, inputs.shape[-1])).reshape(len(ids), -1)
+
+        travel = _LOOK_AHEAD_S * frames.turn(twists[..., :2], twists[..., 2] * _LOOK_AHEAD_S / 2)
+        distance = np.linalg.norm(goal.in_base[ids, None] - travel, axis=-1)
+        safe = values <= self._settings.threshold - self._settings.hysteresis
+        best = np.where(safe, distance + self._settings.caution * values, np.inf).argmin(axis=1)
+        return twists[np.arange(len(ids)), best] * safe.any(axis=1, keepdims=True)

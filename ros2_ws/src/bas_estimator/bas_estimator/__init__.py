@@ -1,0 +1,1 @@
+"""Physics, velocity and odometry from the robot's recent history."""

@@ -1,0 +1,1 @@
+"""Rays from depth images, and the obstacle memory."""

@@ -1,0 +1,1 @@
+"""Small rclpy helpers that the nodes share."""

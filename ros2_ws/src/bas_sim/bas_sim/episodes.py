@@ -1,0 +1,60 @@
+"""An episode is a scene with nothing left open. The benchmark's suites each draw one from a seed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bas_core.arrays import Floats
+from bas_core.signals import Parameter
+from bas_core.spec import Ranges
+from bas_sim import obstacles
+from bas_sim.conditions import Physics
+from bas_sim.paper_course import draw_course
+from bas_sim.scene import SECONDS_PER_GOAL, Event, Patch, Scene
+
+
+@dataclass(frozen=True)
+class Episode:
+    obstacles: Floats  # (slots, 7)
+    goals: Floats  # (goals, 2)
+    physics: Physics  # of one robot
+    start: Floats  # (3,) x, y, yaw
+    time_limit_s: float = SECONDS_PER_GOAL
+    max_speed: float = np.inf
+    patches: tuple[Patch, ...] = ()
+    events: tuple[Event, ...] = ()
+
+
+def paper(seed: int) -> Episode:
+    """The protocol of the paper's Table 1."""
+    rng = np.random.default_rng(seed)
+    cylinders, goal = draw_course(rng)
+    return Episode(cylinders, goal[None], Physics.draw(rng, 1, Ranges()), np.zeros(3))
+
+
+def nominal(seed: int) -> Episode:
+    """ABS's protocol: no load, a milder range of friction, and any start heading."""
+    rng, physics = np.random.default_rng([seed, 1]), Physics.nominal(1)
+    physics.parameters[:, Parameter.FRICTION] = rng.uniform(0.4, 1.1)
+    return replace(paper(seed), physics=physics, start=np.array([0.0, 0.0, rng.uniform(-np.pi, np.pi)]))
+
+
+SUITES: dict[str, Callable[[int], Episode]] = {"paper": paper, "nominal": nominal}
+
+
+def from_scene(scene: Scene, seed: int | None = None) -> Episode:
+    """The physics that the scene leaves out is drawn from the paper's ranges, or with no seed is nominal."""
+    physics = Physics.nominal(1) if seed is None else Physics.draw(np.random.default_rng(seed), 1, Ranges())
+    scene.physics.apply_to(physics)
+    physics.slope[:, 0] = scene.slope
+    return Episode(
+        obstacles=np.array([obstacle.row() for obstacle in scene.obstacles]).reshape(-1, obstacles.COLUMNS),
+        goals=np.array(scene.goals),
+        physics=physics,
+        start=scene.start_pose,
+        time_limit_s=scene.time_limit or SECONDS_PER_GOAL * len(scene.goals),
+        max_speed=np.inf if scene.max_speed is None else scene.max_speed,
+        patches=scene.patches,
+        events=scene.events,
+    )

@@ -1,0 +1,147 @@
+"""Runs episodes, and keeps what the report needs of each."""
+
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from bas_core import go1
+from bas_core.arrays import Floats, Ints
+from bas_core.bundle import Bundle
+from bas_core.controller import Controller
+from bas_core.estimator import Estimator, Odometry
+from bas_core.memory import ObstacleMemory
+from bas_core.observations import planar_twist
+from bas_core.shield import Shield
+from bas_core.signals import COM, Estimate, Goal, Parameter
+from bas_sim import episodes
+from bas_sim.arena import Arena
+from bas_sim.conditions import Columns
+from bas_sim.judge import Judge
+from bas_sim.scene import Scene
+from bas_tools.benchmark.sensing import ExactSensing, OnboardSensing, Sensing
+
+ERRORS = ("payload_mae", "friction_mae", "com_mae", "velocity_mae", "estimation_loss")
+_CHUNK = 100  # episodes in one batch; fixed, so that results do not depend on the number of cores
+_MOVING_SPEED, _SETTLING_S = 0.3, 1.0  # estimates are scored above this speed and after this time
+
+
+@dataclass(frozen=True)
+class Trial:
+    models: Path
+    source: str | Scene  # a suite's name, or a scene
+    shielded: bool = True
+    max_speed: float | None = None
+    robot_file: Path | None = None
+
+    def episode(self, seed: int) -> episodes.Episode:
+        source = self.source
+        episode = (
+            episodes.SUITES[source](seed) if isinstance(source, str) else episodes.from_scene(source, seed)
+        )
+        return episode if self.max_speed is None else replace(episode, max_speed=self.max_speed)
+
+
+@dataclass(frozen=True)
+class Results(Columns):
+    """One row an episode."""
+
+    outcome: Ints
+    peak_speed: Floats
+    time_to_goal: Floats
+    ticks: Floats
+    recovery_ticks: Floats
+    scored_ticks: Floats
+    error_sums: Floats  # (N, ERRORS)
+
+
+def run(trial: Trial, seeds: range, show_progress: bool = False) -> Results:
+    chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
+    workers = min(len(os.sched_getaffinity(0)), len(chunks))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    parts = []
+    try:
+        with tqdm(total=len(seeds), unit="episode", disable=not show_progress, leave=False) as bar:
+            for part in (pool.map if workers > 1 else map)(partial(run_batch, trial), chunks):
+                parts.append(part)
+                bar.update(len(part.outcome))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return Results.join(parts)
+
+
+def run_batch(trial: Trial, seeds: range) -> Results:
+    bundle, count, rng = Bundle(trial.models), len(seeds), np.random.default_rng([seeds[0], 2])
+    spec, observer = bundle.spec, bundle.observer
+    arena = Arena([trial.episode(seed) for seed in seeds], go1.STANDING_POSE, rng, trial.robot_file)
+    sensing: Sensing = (
+        ExactSensing(arena) if isinstance(trial.source, str) else OnboardSensing(arena, spec, rng)
+    )
+    estimator, odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
+    memory, robots = ObstacleMemory(spec.rays, count), arena.robots
+    shield_settings = (
+        bundle.manifest.shield if trial.shielded else replace(bundle.manifest.shield, threshold=1.0)
+    )
+    shield = Shield(observer, bundle.network("value"), shield_settings, count)
+    controller = Controller(observer, bundle.network("agile"), bundle.network("recovery"))
+    speed_limit = np.array([episode.max_speed for episode in arena.episodes])
+
+    # As on the robot: stand, with every stage running, until the history is full.
+    for tick in range(spec.history_steps):
+        arena.update_physics(-1.0)
+        robots.drive(spec.tick_s, go1.STANDING_POSE, go1.STAND_KP, go1.STAND_KD)
+        state = robots.sense()
+        odometry.update(state, estimator.update(observer.for_history(state)), spec.tick_s, running=False)
+        sensing.look(memory, odometry, tick * spec.tick_s, np.ones(count, bool))
+
+    judge = Judge(arena)
+    ticks, recovery_ticks, scored_ticks = np.zeros((3, count))
+    error_sums = np.zeros((count, len(ERRORS)))
+    while (running := judge.running).any():
+        now = spec.history_steps * spec.tick_s + judge.time_s
+        state = robots.sense()
+        frame = observer.for_history(state)
+        estimate = estimator.update(frame)
+        odometry.update(state, estimate, spec.tick_s, running=True)
+        sensing.look(memory, odometry, now, running)
+        pose = sensing.locate(odometry)
+        rays = memory.rays(pose, now)
+        target = np.column_stack([sensing.place(judge.goal), np.full(count, np.nan)])
+        goal = Goal.toward(target, pose, np.where(running, speed_limit, 0.0))
+        decision = shield.decide(planar_twist(state, estimate), goal, rays, estimate)
+        targets = observer.targets(controller.act(frame, goal, rays, estimate, decision))
+
+        scored = running & (judge.speed > _MOVING_SPEED) & (judge.time_s > _SETTLING_S)
+        error_sums[scored] += _errors(estimate, Estimate(arena.true_physics(), robots.velocity_in_base()))[
+            scored
+        ]
+        scored_ticks += scored
+        ticks += running
+        recovery_ticks += running & decision.recovering
+
+        arena.update_physics(judge.time_s)
+        robots.drive(spec.tick_s, targets, spec.kp, spec.kd, active=running)
+        judge.update(spec.tick_s)
+    return Results(
+        judge.outcome, judge.peak_speed, judge.time_to_goal, ticks, recovery_ticks, scored_ticks, error_sums
+    )
+
+
+def _errors(estimate: Estimate, truth: Estimate) -> Floats:
+    """(N, ERRORS). Friction is capped at 1: a foot that never slips cannot tell 1.1 from 1.5."""
+    cap = np.where(np.arange(len(Parameter)) == Parameter.FRICTION, 1.0, np.inf)
+    error = np.abs(np.minimum(estimate.physics, cap) - np.minimum(truth.physics, cap))
+    return np.column_stack(
+        [
+            error[:, Parameter.PAYLOAD],
+            error[:, Parameter.FRICTION],
+            error[:, COM].mean(axis=1),
+            np.abs(estimate.velocity - truth.velocity).mean(axis=1),
+            (error**2).mean(axis=1),
+        ]
+    )

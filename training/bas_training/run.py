@@ -1,7 +1,9 @@
 """A training run: its phases in order, each on as many single-threaded processes as it can use."""
 
+import multiprocessing
 import os
 import tempfile
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -46,6 +48,7 @@ def train(folder: Path, resume: bool = False, only: str | None = None, overrides
 
 
 def _work(rank: int, names: list[str], folder: Path, settings: Settings, scratch: Path) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     torch.set_flush_denormal(True)
     torch.distributed.init_process_group(
         "gloo", (scratch / "meeting").as_uri(), rank=rank, world_size=settings.workers
@@ -61,3 +64,10 @@ def _work(rank: int, names: list[str], folder: Path, settings: Settings, scratch
         raise
     finally:
         torch.distributed.destroy_process_group()
+
+
+def _end_with_parent() -> None:
+    """A killed run must leave no worker behind to write over the checkpoints of its successor."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -16,3 +16,6 @@ bool[4] foot_contact      # FR, FL, RR, RL
 # What was last sent to the motors, after the bridge's limits, in the order of `joints`.
 float32[12] sent_targets  # rad
 float32 sent_kp           # N m / rad
+
+# From the robot's packet to the command that answered it, for the tick before. NaN if none came in time.
+float32 command_latency   # s

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bas_core.arrays import Floats
-from bas_core.signals import Parameter
+from bas_core.signals import COM, Parameter
 from bas_core.spec import Ranges
+from bas_core.validation import parse
 from bas_sim import obstacles
 from bas_sim.conditions import Physics
 from bas_sim.paper_course import draw_course
@@ -57,4 +58,23 @@ def from_scene(scene: Scene, seed: int | None = None) -> Episode:
         max_speed=np.inf if scene.max_speed is None else scene.max_speed,
         patches=scene.patches,
         events=scene.events,
+    )
+
+
+def paper_scene(seed: int) -> Scene:
+    """The same episode as `paper(seed)`, in the form that the simulated Go1 reads."""
+    episode = paper(seed)
+    parameters = episode.physics.parameters[0].tolist()
+    physics = {
+        "payload": parameters[Parameter.PAYLOAD],
+        "friction": parameters[Parameter.FRICTION],
+        "com": parameters[COM],
+        "force": episode.physics.force[0].tolist(),
+    }
+    cylinders = [
+        {"shape": "cylinder", "at": row[:2], "radius": row[obstacles.RADIUS]}
+        for row in episode.obstacles.tolist()
+    ]
+    return parse(
+        Scene, {"goals": episode.goals.tolist(), "physics": physics, "obstacles": cylinders}, f"seed {seed}"
     )

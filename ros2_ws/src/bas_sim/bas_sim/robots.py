@@ -45,6 +45,7 @@ class Robots:
         self.position, self.quat = self._qpos[:, :3], self._qpos[:, 3:7]
         self.velocity, self.angular_velocity = self._qvel[:, :3], self._qvel[:, 3:6]
         self.foot_force = self._sensors[:, :4]
+        self.gravity = self.batch.expand("gravity")
         self.set_physics(np.arange(count), self.physics)
 
     @property
@@ -81,7 +82,7 @@ class Robots:
         self.batch.bind("xfrc_applied")[ids, trunk, :2] = physics.force
         tilt = np.column_stack([physics.slope[:, 1], -physics.slope[:, 0], np.zeros(len(ids))])
         self._floor_tilt[ids] = frames.from_rotation_vector(tilt)
-        expand("gravity")[ids] = GRAVITY * frames.gravity_in_body(self._floor_tilt[ids])
+        self.gravity[ids] = GRAVITY * frames.gravity_in_body(self._floor_tilt[ids])
         self.batch.set_const(ids)
 
     def set_foot_friction(self, friction: Floats) -> None:

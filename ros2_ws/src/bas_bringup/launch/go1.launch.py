@@ -1,0 +1,73 @@
+"""The stack, on a real Go1 or with `sim:=true` on a simulated one."""
+
+from pathlib import Path
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from bas_bringup import SHIPPED_MODELS, graph
+
+ARGUMENTS = {
+    "models": (str(SHIPPED_MODELS), "The folder of the model bundle"),
+    "max_speed": (
+        "default",
+        f"m/s. The default is {graph.CAUTIOUS_SPEED} on a robot, and no limit in simulation",
+    ),
+    "scene": ("slalom-loaded", "The simulator's obstacles and physics: a scene file, or an example's name"),
+    "robot_address": (graph.ROBOT_ADDRESS, "The real robot's IPv4 address"),
+    "depth_topic": ("depth/image", "The real camera's depth images"),
+    "camera_info_topic": ("depth/camera_info", "Their camera_info"),
+}
+
+
+def nodes(context: LaunchContext) -> list[Action]:
+    given = context.launch_configurations
+    models, max_speed = (
+        Path(given["models"]),
+        None if given["max_speed"] == "default" else float(given["max_speed"]),
+    )
+    if given["sim"].lower() == "true":
+        specs = graph.in_simulation(given["scene"], models, max_speed)
+    else:
+        topics = {"depth/image": given["depth_topic"], "depth/camera_info": given["camera_info_topic"]}
+        specs = graph.on_robot(models, max_speed, given["robot_address"], topics)
+    return [
+        Node(
+            package=spec.package,
+            executable=spec.executable,
+            parameters=[
+                {
+                    name: ParameterValue(value, value_type=type(value))
+                    for name, value in spec.parameters.items()
+                }
+            ],
+            remappings=list(spec.remappings.items()),
+            output="screen",
+            on_exit=Shutdown(reason=f"{spec.executable} ended"),
+        )
+        for spec in specs
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    exports = " ".join(f"{name}={value}" for name, value in graph.DDS_ENVIRONMENT.items())
+    return LaunchDescription(
+        [
+            # A misspelt value must not start the real robot.
+            DeclareLaunchArgument(
+                "sim",
+                default_value="false",
+                choices=["true", "false", "True", "False"],
+                description="Simulate the Go1",
+            ),
+            *(
+                DeclareLaunchArgument(name, default_value=value, description=text)
+                for name, (value, text) in ARGUMENTS.items()
+            ),
+            *(SetEnvironmentVariable(name, value) for name, value in graph.DDS_ENVIRONMENT.items()),
+            LogInfo(msg=f"To reach the stack from another shell: export {exports}"),
+            OpaqueFunction(function=nodes),
+        ]
+    )

@@ -1,0 +1,128 @@
+"""Between messages and the signals of `bas_core`, as batches of one robot."""
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3
+from std_msgs.msg import Header
+
+from bas_core import frames, go1, signals
+from bas_core.arrays import Floats
+from bas_core.shield import Decision
+from bas_core.signals import COM, Parameter
+from bas_msgs import msg
+from bas_ros.node import BASE, ODOM
+
+
+def seconds(stamp: Time) -> float:
+    return stamp.sec + stamp.nanosec * 1e-9
+
+
+def stamp_at(time_s: float) -> Time:
+    sec, nanosec = divmod(round(time_s * 1e9), 10**9)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def vector_message(vector: Floats) -> Vector3:
+    return Vector3(x=float(vector[0]), y=float(vector[1]), z=float(vector[2]))
+
+
+def quaternion_message(quat: Floats) -> Quaternion:
+    return Quaternion(w=float(quat[0]), x=float(quat[1]), y=float(quat[2]), z=float(quat[3]))
+
+
+def quaternion(message: Quaternion) -> Floats:
+    """(4,)"""
+    return np.array([message.w, message.x, message.y, message.z])
+
+
+def planar_pose(message: Pose) -> Floats:
+    return frames.planar(
+        np.array([[message.position.x, message.position.y]]), quaternion(message.orientation)[None]
+    )
+
+
+def state_message(state: signals.RobotState, stamp: Time, tick: int) -> msg.RobotState:
+    message = msg.RobotState(
+        header=Header(stamp=stamp, frame_id=BASE),
+        tick=tick,
+        foot_contact=state.contacts[0].tolist(),
+        sent_targets=state.sent_targets[0].astype(np.float32),
+        sent_kp=float(state.sent_kp[0]),
+    )
+    message.joints.header = message.imu.header = message.header
+    message.joints.name = go1.JOINT_NAMES
+    message.joints.position, message.joints.velocity = state.q[0].tolist(), state.dq[0].tolist()
+    message.imu.orientation = quaternion_message(state.quat[0])
+    message.imu.angular_velocity = vector_message(state.gyro[0])
+    return message
+
+
+def state(message: msg.RobotState) -> signals.RobotState:
+    gyro = message.imu.angular_velocity
+    return signals.RobotState(
+        quat=quaternion(message.imu.orientation)[None],
+        gyro=np.array([[gyro.x, gyro.y, gyro.z]]),
+        q=np.array([message.joints.position]),
+        dq=np.array([message.joints.velocity]),
+        contacts=np.array([message.foot_contact]),
+        sent_targets=np.array([message.sent_targets]),
+        sent_kp=np.array([message.sent_kp]),
+    )
+
+
+def estimate_message(
+    estimate: signals.Estimate, xy: Floats, quat: Floats, cause: msg.RobotState
+) -> msg.Estimate:
+    physics = estimate.physics[0].astype(np.float32)
+    return msg.Estimate(
+        header=Header(stamp=cause.header.stamp, frame_id=ODOM),
+        tick=cause.tick,
+        payload=float(physics[Parameter.PAYLOAD]),
+        com_shift=physics[COM],
+        friction=float(physics[Parameter.FRICTION]),
+        velocity=estimate.velocity[0].astype(np.float32),
+        pose=Pose(
+            position=Point(x=float(xy[0, 0]), y=float(xy[0, 1])), orientation=quaternion_message(quat[0])
+        ),
+    )
+
+
+def estimate(message: msg.Estimate) -> signals.Estimate:
+    physics = np.array([[message.payload, *message.com_shift, message.friction]])
+    return signals.Estimate(physics, np.array([message.velocity]))
+
+
+def rays_message(rays: signals.Rays, cause: msg.Estimate) -> msg.Rays:
+    header = Header(stamp=cause.header.stamp, frame_id=BASE)
+    return msg.Rays(
+        header=header, tick=cause.tick, ranges=rays.ranges[0].tolist(), seen=rays.seen[0].tolist()
+    )
+
+
+def rays(message: msg.Rays) -> signals.Rays:
+    return signals.Rays(np.array([message.ranges]), np.array([message.seen]))
+
+
+def shield_message(goal: signals.Goal, decision: Decision, cause: msg.RobotState) -> msg.Shield:
+    forward, left, turn = decision.twist[0].tolist()
+    return msg.Shield(
+        header=cause.header,
+        tick=cause.tick,
+        goal_in_base=goal.in_base[0].astype(np.float32),
+        heading_error=float(goal.heading_error[0]),
+        speed_limit=float(goal.speed_limit[0]),
+        value=float(decision.value[0]),
+        recovering=bool(decision.recovering[0]),
+        twist=Twist(linear=Vector3(x=forward, y=left), angular=Vector3(z=turn)),
+    )
+
+
+def goal(message: msg.Shield) -> signals.Goal:
+    return signals.Goal(
+        np.array([message.goal_in_base]), np.array([message.heading_error]), np.array([message.speed_limit])
+    )
+
+
+def decision(message: msg.Shield) -> Decision:
+    twist = np.array([[message.twist.linear.x, message.twist.linear.y, message.twist.angular.z]])
+    return Decision(np.array([message.value]), np.array([message.recovering]), twist)

@@ -1,0 +1,60 @@
+"""What every node's shell needs: parameters, the bundle, and a way to start and end."""
+
+import gc
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import rclpy
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.exceptions import ParameterException
+from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
+
+from bas_core.bundle import Bundle
+from bas_core.errors import BadInputError
+
+ODOM, BASE = "odom", "base_link"
+QUEUE = 10  # messages that a topic holds; they are delivered reliably
+T = TypeVar("T", bool, int, float, str)
+
+
+class BasNode(Node):
+    def parameter(self, name: str, default: T, description: str, bounds: tuple[T, T] | None = None) -> T:
+        """Declare a read-only parameter, and return its value."""
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        if bounds and isinstance(default, float):
+            descriptor.floating_point_range = [FloatingPointRange(from_value=bounds[0], to_value=bounds[1])]
+        elif bounds:
+            descriptor.integer_range = [IntegerRange(from_value=bounds[0], to_value=bounds[1])]
+        return self.declare_parameter(name, default, descriptor).value
+
+    def load_bundle(self) -> Bundle:
+        return Bundle(Path(self.parameter("models", "", "The folder of the model bundle")))
+
+    def work(self) -> None:
+        rclpy.spin(self)
+
+
+def run(make: Callable[[], BasNode]) -> int:
+    """A node's `main`."""
+    rclpy.init()
+    node = None
+    try:
+        node = make()
+        gc.freeze()  # a full collection of all that was imported would take several ticks
+        node.work()
+    except (BadInputError, ParameterException) as error:
+        print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
+        return 2
+    except (KeyboardInterrupt, ExternalShutdownException):
+        pass
+    except Exception:
+        if rclpy.ok():  # otherwise a signal ended the context in the middle of a call
+            raise
+    finally:
+        if node:
+            node.destroy_node()
+        rclpy.try_shutdown()
+    return 0

@@ -1,0 +1,1 @@
+"""`bas demo`: the real graph against the simulated Go1."""

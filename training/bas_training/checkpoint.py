@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
@@ -19,6 +19,9 @@ Parts = Mapping[str, torch.nn.Module | torch.optim.Optimizer]
 class Progress:
     steps: int = 0
     seconds: float = 0.0
+    basis: dict[str, int] = field(
+        default_factory=dict
+    )  # the steps of the phases that it was trained on top of
 
 
 def save(path: Path, parts: Parts, progress: Progress) -> None:

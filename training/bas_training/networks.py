@@ -6,9 +6,10 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from bas_core.bundle import Network
 from bas_core.layout import Layout
 from bas_core.observations import Observer
-from bas_training.settings import Estimator
+from bas_training.settings import Estimator, Settings
 
 
 class Normaliser(nn.Module):
@@ -81,3 +82,19 @@ class EstimatorNetwork(nn.Module):
 
     def forward(self, history: Tensor) -> Tensor:
         return self.decode(self.encode(history))
+
+
+class Networks:
+    """Those of a bundle, untrained."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.observer = observer = Observer(settings.spec)
+        self.agile = mlp(observer.agile, settings.agile.ppo.actor, observer.action.size)
+        self.recovery = mlp(observer.recovery, settings.recovery.ppo.actor, observer.action.size)
+        self.estimator = EstimatorNetwork(observer, settings.estimator)
+        self.value = mlp(observer.value, settings.value.hidden, 1).append(nn.Tanh())
+
+
+def as_function(network: nn.Module) -> Network:
+    """For the stages of `bas_core`, in place of the exported model."""
+    return torch.no_grad()(lambda batch: network(torch.from_numpy(batch)).numpy())

@@ -14,7 +14,7 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 80_000_000  # robot-steps, over all workers
+    steps: PositiveInt = 66_000_000  # robot-steps, over all workers
     robots: PositiveInt = 1024  # over all workers
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2
@@ -105,7 +105,7 @@ class RecoveryWeights:
 
 @dataclass(frozen=True, config=STRICT)
 class Recovery:
-    ppo: Ppo = Ppo(steps=14_000_000, actor=(192, 96, 64), critic=(128, 64, 64), gamma=0.98)
+    ppo: Ppo = Ppo(steps=12_000_000, actor=(192, 96, 64), critic=(128, 64, 64), gamma=0.98)
     weights: RecoveryWeights = RecoveryWeights()
     entry_speed: PositiveFloat = 4.0  # m/s, the most at which it takes over
 
@@ -122,6 +122,30 @@ class Estimator:
 
 
 @dataclass(frozen=True, config=STRICT)
+class Value:
+    steps: PositiveInt = 12_000_000
+    horizon: PositiveInt = 96  # ticks in a rollout
+    replay: PositiveInt = 70  # rollouts that are kept
+    reuse: PositiveInt = 5  # of those, how many are learned from after each new one
+    minibatch: PositiveInt = 2048
+    hidden: Widths = (128, 64)
+    learning_rate: PositiveFloat = 1.5e-3
+    weight_decay: NonNegativeFloat = 0.02
+    gamma: Share = 0.999999
+    td_lambda: Share = 0.95
+    ramp_steps: PositiveInt = 10  # before a crash, over which the danger rises
+    takeover_interval_s: PositiveFloat = 2.5
+
+
+@dataclass(frozen=True, config=STRICT)
+class Finetune:
+    steps: PositiveInt = 2_500_000
+    horizon: PositiveInt = 48
+    sample_share: Annotated[float, Field(gt=0, le=1)] = 0.3
+    rate_share: PositiveFloat = 0.4  # of estimator.learning_rate
+
+
+@dataclass(frozen=True, config=STRICT)
 class Settings:
     seed: Annotated[int, Field(ge=FIRST_TRAINING_SEED, lt=2**32)] = FIRST_TRAINING_SEED
     workers: PositiveInt = 2  # single-threaded processes
@@ -132,6 +156,8 @@ class Settings:
     agile: Agile = Agile()
     recovery: Recovery = Recovery()
     estimator: Estimator = Estimator()
+    value: Value = Value()
+    finetune: Finetune = Finetune()
     shield: ShieldSettings = ShieldSettings()
 
     def __post_init__(self) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,12 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
+from bas_core.errors import BadInputError
 from bas_training import checkpoint
+from bas_training.networks import Networks
 from bas_training.settings import Settings
 
+TRAINED = ("recovery", "agile", "value", "finetune")
 _HEADLINES = ("episode/", "value/")
 
 
@@ -22,13 +25,41 @@ class Phase:
     folder: Path
     settings: Settings
     rank: int = 0
+    basis: dict[str, checkpoint.Progress] = field(default_factory=dict)  # filled by `networks`
 
     def checkpoint_of(self, name: str) -> Path:
         return self.folder / "checkpoints" / f"{name}.safetensors"
 
+    def networks(self, *earlier: str) -> Networks:
+        """The networks as these earlier phases left them."""
+        torch.manual_seed(self.settings.seed)  # every worker starts from the same weights
+        networks = Networks(self.settings)
+        products: dict[str, checkpoint.Parts] = {
+            "recovery": {"policy": networks.recovery},
+            "agile": {"policy": networks.agile, "estimator": networks.estimator},
+            "value": {"value": networks.value},
+            "finetune": {"estimator": networks.estimator},
+        }
+        for name in earlier:
+            progress = checkpoint.load(self.checkpoint_of(name), products[name])
+            if not progress.steps or (progress.basis and progress.basis != self._basis_steps()):
+                raise BadInputError(
+                    f"{self.name} needs the phase {name}, which is missing or out of date; use --resume"
+                )
+            self.basis[name] = progress
+        return networks
+
+    def _basis_steps(self) -> dict[str, int]:
+        return {name: progress.steps for name, progress in self.basis.items()}
+
     def resume(self, parts: checkpoint.Parts) -> tuple[checkpoint.Progress, np.random.Generator]:
-        """Load this phase's checkpoint, if any, and seed anew so that no episode repeats."""
-        progress = checkpoint.load(self.checkpoint_of(self.name), parts)
+        """Load this phase's checkpoint, and seed anew so that no episode repeats.
+
+        If an earlier phase has been trained further since, this one starts over.
+        """
+        path, progress = self.checkpoint_of(self.name), checkpoint.Progress(basis=self._basis_steps())
+        if checkpoint.load(path, {}).basis == progress.basis:
+            progress = checkpoint.load(path, parts)
         rng = np.random.default_rng([self.settings.seed, self.rank, progress.steps, *self.name.encode()])
         torch.manual_seed(int(rng.integers(2**63)))
         return progress, rng
@@ -41,6 +72,8 @@ class Phase:
         iterate: Callable[[], tuple[int, dict[str, float]]],
     ) -> None:
         """Call `iterate`, which returns its robot-steps and its figures, until `total` steps are done."""
+        if progress.steps >= total:
+            return
         if self.rank > 0:
             while progress.steps < total:
                 progress.steps += iterate()[0]

@@ -1,11 +1,9 @@
 """Phase 1: the agile policy together with the estimator, and, apart, the recovery policy."""
 
-import math
-
 import torch
 
 from bas_core.observations import Observer
-from bas_training.estimation import EstimatorTrainer
+from bas_training.estimator_trainer import EstimatorTrainer
 from bas_training.learner import Learner, annealed
 from bas_training.networks import EstimatorNetwork
 from bas_training.phases.phase import Phase
@@ -41,13 +39,8 @@ def train_agile(phase: Phase) -> None:
     task = AgileTask(settings, count, rng, trainer.network, progress.steps)
     learner.attach(task)
 
-    def gather() -> None:
-        trainer.restart(task.respawned)
-        chosen = rng.choice(count, math.ceil(count * settings.estimator.sample_share), replace=False)
-        trainer.gather(task.estimator.history, task.truth, chosen)
-
     def iterate() -> tuple[int, dict[str, float]]:
-        steps, figures = learner.iterate(gather)
+        steps, figures = learner.iterate(lambda: trainer.gather(task, settings.estimator.sample_share))
         return steps, figures | trainer.fit(annealed(task.ramp(ppo.steps), ppo.anneal_from), settings.workers)
 
     phase.loop(parts, progress, ppo.steps, iterate)

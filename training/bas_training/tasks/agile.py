@@ -1,16 +1,18 @@
 """Run to a goal among obstacles, within a speed limit, then turn to its heading and stand."""
 
+import sys
+
 import numpy as np
 
 from bas_core import frames
 from bas_core.arrays import Floats, Ints
-from bas_core.observations import Observer
 from bas_core.layout import Layout, Term
+from bas_core.observations import Observer
 from bas_core.signals import Estimate, Goal, Rays
 from bas_sim import obstacles
-from bas_training.estimation import StreamingEstimator
 from bas_training.networks import EstimatorNetwork
 from bas_training.settings import Settings
+from bas_training.streaming_estimator import StreamingEstimator
 from bas_training.tasks import agile_rewards, courses
 from bas_training.tasks.motion import SPHERE_RADII
 from bas_training.tasks.senses import Senses
@@ -54,19 +56,32 @@ class AgileTask(Task):
         extra = (Term("clearance", 1, 0.4, 0.3), Term("steered", 1), *HIDDEN_TERMS)
         return observer.agile, Layout(*(term for term in observer.agile.terms if term.name != "seen"), *extra)
 
-    def observe(self) -> tuple[Floats, Floats]:
-        robots, observer, agile = self.robots, self.observer, self.settings.agile
-        pose = robots.pose()
-        frame, self.goal = observer.for_history(robots.sense()), self._goal(pose)
-        self.rays = self._senses.rays(self._obstacles, pose)
+    @classmethod
+    def at_full_difficulty(
+        cls, settings: Settings, rng: np.random.Generator, estimator: EstimatorNetwork
+    ) -> "AgileTask":
+        """One worker's robots, with every curriculum at its end."""
+        return cls(
+            settings, settings.agile.ppo.robots // settings.workers, rng, estimator, steps_done=sys.maxsize
+        )
+
+    def sense(self) -> None:
+        """Set `state`, `frame`, `goal`, `rays`, `estimate` and `truth` for this tick. `observe` calls it."""
+        robots, agile = self.robots, self.settings.agile
+        self._pose, self.state = robots.pose(), robots.sense()
+        self.frame, self.goal = self.observer.for_history(self.state), self._goal(self._pose)
+        self.rays = self._senses.rays(self._obstacles, self._pose)
         self.truth = Estimate(robots.physics.parameters.copy(), robots.velocity_in_base())
-        guess = self.estimator.update(frame)
+        guess = self.estimator.update(self.frame)
         share = min(agile.fusion_rate * self.ramp(agile.ppo.steps), 1.0)
         self.estimate = Estimate(
             physics=(1 - share) * self.truth.physics + share * guess.physics,
             velocity=(1 - share) * self.truth.velocity + share * guess.velocity,
         )
 
+    def observe(self) -> tuple[Floats, Floats]:
+        self.sense()
+        observer, frame, pose = self.observer, self.frame, self._pose
         true_ranges = obstacles.nearest_in_sectors(
             self._obstacles, pose, self._edges, observer.spec.rays.max_range
         )

@@ -4,8 +4,8 @@ import numpy as np
 
 from bas_core import frames
 from bas_core.arrays import Floats, Ints
-from bas_core.observations import Observer
 from bas_core.layout import Layout
+from bas_core.observations import Observer
 from bas_training.settings import Settings
 from bas_training.tasks import recovery_rewards
 from bas_training.tasks.task import HIDDEN_TERMS, Step, Task

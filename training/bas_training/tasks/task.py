@@ -57,6 +57,7 @@ class Task(ABC):
         self.actor_layout, self.critic_layout = self.layouts(self.observer)
         self.robots = Robots(fast_world(), count, rng)
         self.motion = Motion(self.robots)
+        self.standing = np.zeros(count, bool)  # these ignore their actions, as in the bridge's `stand`
         self._statistics: dict[str, list[float]] = defaultdict(list)
 
     @staticmethod
@@ -98,7 +99,9 @@ class Task(ABC):
             physics = draw_physics(self.rng, len(changed), self.settings)
             self.robots.set_physics(changed, physics)
         targets = self.observer.targets(action)
-        self.robots.drive(spec.tick_s, targets, spec.kp, spec.kd)
+        modes = ((go1.STANDING_POSE, targets), (go1.STAND_KP, spec.kp), (go1.STAND_KD, spec.kd))
+        sent, kp, kd = (np.where(self.standing[:, None], stand, run) for stand, run in modes)
+        self.robots.drive(spec.tick_s, sent, kp, kd)
         self.motion.update(
             action, np.abs(spec.default_pose + spec.action_scale * action - targets), spec.tick_s
         )

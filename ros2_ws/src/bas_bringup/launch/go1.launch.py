@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, SetEnvironmentVariable, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from bas_bringup import SHIPPED_MODELS, graph
+from launch import Action, LaunchContext, LaunchDescription
 
 ARGUMENTS = {
     "models": (str(SHIPPED_MODELS), "The folder of the model bundle"),

@@ -1,9 +1,9 @@
 """robot_state, estimate, rays and shield -> joint_command."""
 
 import numpy as np
+from bas_msgs.msg import Estimate, JointCommand, Rays, RobotState, Shield
 
 from bas_core.controller import Controller
-from bas_msgs.msg import Estimate, JointCommand, Rays, RobotState, Shield
 from bas_ros import messages
 from bas_ros.node import QUEUE, BasNode, run
 from bas_ros.ticks import on_each_tick

@@ -1,12 +1,12 @@
 """robot_state, estimate, rays and goal_pose -> shield."""
 
 import numpy as np
+from bas_msgs import msg
 from geometry_msgs.msg import PoseStamped
 
 from bas_controller.goal_keeper import GoalKeeper
 from bas_core.observations import planar_twist
 from bas_core.shield import Shield
-from bas_msgs import msg
 from bas_ros import messages
 from bas_ros.node import QUEUE, BasNode, run
 from bas_ros.ticks import on_each_tick

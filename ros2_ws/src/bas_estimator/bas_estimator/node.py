@@ -1,11 +1,11 @@
 """robot_state -> estimate, odom and tf."""
 
+from bas_msgs.msg import Estimate, RobotState
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry as OdometryMessage
 from tf2_msgs.msg import TFMessage
 
 from bas_core.estimator import Estimator, Odometry
-from bas_msgs.msg import Estimate, RobotState
 from bas_ros import messages
 from bas_ros.node import BASE, QUEUE, BasNode, run
 

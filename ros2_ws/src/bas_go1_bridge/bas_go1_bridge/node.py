@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import rclpy
+from bas_msgs.msg import JointCommand, RobotState
 from std_srvs.srv import Trigger
 
 from bas_core import signals
@@ -16,7 +17,6 @@ from bas_go1_bridge.contacts import ContactDetector
 from bas_go1_bridge.link import Link
 from bas_go1_bridge.packets import DAMPING, Reading
 from bas_go1_bridge.supervisor import Mode, Supervisor
-from bas_msgs.msg import JointCommand, RobotState
 from bas_ros import messages
 from bas_ros.node import QUEUE, BasNode, run
 

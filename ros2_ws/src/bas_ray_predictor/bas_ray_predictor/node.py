@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from bas_msgs.msg import Estimate, Rays
 from builtin_interfaces.msg import Time
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
@@ -10,7 +11,6 @@ from sensor_msgs.msg import CameraInfo, Image
 from bas_core import frames, go1
 from bas_core.depth import Camera, scan_from_depth
 from bas_core.memory import ObstacleMemory
-from bas_msgs.msg import Estimate, Rays
 from bas_ray_predictor.images import UnusableFrameError, decode
 from bas_ray_predictor.trail import Trail
 from bas_ros import messages

@@ -1,6 +1,7 @@
 """Between messages and the signals of `bas_core`, as batches of one robot."""
 
 import numpy as np
+from bas_msgs import msg
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3
 from std_msgs.msg import Header
@@ -9,7 +10,6 @@ from bas_core import frames, go1, signals
 from bas_core.arrays import Floats
 from bas_core.shield import Decision
 from bas_core.signals import COM, Parameter
-from bas_msgs import msg
 from bas_ros.node import BASE, ODOM
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import rclpy
+from bas_msgs.msg import Verdict
 from geometry_msgs.msg import PoseStamped
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
@@ -15,7 +16,6 @@ from std_msgs.msg import Header
 from bas_core import go1
 from bas_core.depth import Camera
 from bas_core.errors import BadInputError
-from bas_msgs.msg import Verdict
 from bas_ros import messages
 from bas_ros.node import QUEUE, BasNode, run
 from bas_sim import depth_camera

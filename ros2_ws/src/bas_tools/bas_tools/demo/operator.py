@@ -5,11 +5,11 @@ import time
 from typing import Any
 
 import numpy as np
+from bas_msgs.msg import RobotState, Verdict
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
 from bas_core import frames
-from bas_msgs.msg import RobotState, Verdict
 from bas_ros.node import ODOM, QUEUE
 from bas_sim.judge import Outcome
 from bas_sim.scene import Scene

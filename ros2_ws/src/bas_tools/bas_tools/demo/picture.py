@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
+from bas_msgs.msg import Verdict
 
 from bas_core.arrays import Floats
-from bas_msgs.msg import Verdict
 from bas_sim import obstacles
 from bas_sim.episodes import Episode, from_scene
 from bas_sim.scene import Scene

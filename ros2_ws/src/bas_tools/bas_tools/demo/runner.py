@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import rclpy
+from bas_msgs.msg import Verdict
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from bas_bringup.graph import in_simulation
 from bas_core.validation import plain
-from bas_msgs.msg import Verdict
 from bas_sim.judge import Outcome
 from bas_sim.scene import Scene
 from bas_tools.demo.operator import Operator

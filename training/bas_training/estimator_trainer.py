@@ -1,0 +1,65 @@
+"""Fitting the estimator to what rollouts show."""
+
+import math
+
+import numpy as np
+import torch
+from rsl_rl.utils import reduce_gradients_in_buckets
+from torch.nn.functional import mse_loss
+
+from bas_core.arrays import Floats
+from bas_core.history import History
+from bas_core.observations import Observer
+from bas_core.signals import Parameter
+from bas_training.networks import EstimatorNetwork
+from bas_training.settings import Estimator
+from bas_training.tasks.agile import AgileTask
+
+
+class EstimatorTrainer:
+    """Gathers histories with their truth, and takes MSE + L2 steps on them."""
+
+    def __init__(
+        self, network: EstimatorNetwork, observer: Observer, settings: Estimator, count: int
+    ) -> None:
+        self.network, self._settings, self._layout = network, settings, observer.estimate
+        self.optimizer = torch.optim.Adam(
+            network.parameters(), settings.learning_rate, weight_decay=settings.l2
+        )
+        self._truth = History(count, observer.spec.history_steps, observer.estimate.size)
+        self._samples: list[tuple[Floats, Floats]] = []
+
+    def gather(self, task: AgileTask, share: float) -> None:
+        """Call it every tick, once the task has sensed. It keeps this share of the robots' histories."""
+        self._truth.restart(task.respawned)
+        self._truth.push(self._layout.pack(physics=task.truth.physics, velocity=task.truth.velocity))
+        history = task.estimator.history
+        chosen = task.rng.choice(task.count, math.ceil(task.count * share), replace=False)
+        stride = self.network.patch_steps
+        self._samples.append((history.window[chosen], self._truth.window[chosen, 2 * stride - 1 :: stride]))
+
+    def fit(self, rate_share: float, workers: int) -> dict[str, float]:
+        """Learn from what was gathered, and drop it. Every worker must have gathered as much."""
+        histories, truths = (
+            torch.from_numpy(np.concatenate(part)) for part in zip(*self._samples, strict=True)
+        )
+        self._samples.clear()
+        self.optimizer.param_groups[0]["lr"] = rate_share * self._settings.learning_rate
+        network, physics, velocity = self.network, self._layout["physics"], self._layout["velocity"]
+        errors = []
+        for rows in torch.randperm(len(histories)).chunk(max(len(histories) // self._settings.minibatch, 1)):
+            patches, truth = network.encode(histories[rows]), network.outputs(truths[rows])
+            guess = network.physics(patches), network.velocities(patches)
+            loss = mse_loss(guess[0], truth[:, -1, physics]) + 3 * mse_loss(guess[1], truth[..., velocity])
+            self.optimizer.zero_grad()
+            loss.backward()
+            if workers > 1:
+                reduce_gradients_in_buckets(network.parameters(), workers, 25)
+            self.optimizer.step()
+            errors.append((torch.cat([guess[0], guess[1][:, -1]], 1).detach() - truth[:, -1]).abs().mean(0))
+        error = self._layout.unpack((torch.stack(errors).mean(0) * network.outputs.spread).numpy())
+        return {
+            "estimator/payload_mae": float(error["physics"][Parameter.PAYLOAD]),
+            "estimator/friction_mae": float(error["physics"][Parameter.FRICTION]),
+            "estimator/velocity_mae": float(error["velocity"].mean()),
+        }

@@ -1,0 +1,49 @@
+"""The last phase: the networks as ONNX, normalisers included, and the manifest."""
+
+import json
+import logging
+import warnings
+
+import torch
+from torch import nn
+
+from bas_core.bundle import NETWORKS, input_shape, write_bundle
+from bas_training.phases.phase import TRAINED, Phase
+from bas_training.run_folder import RECORD
+
+BUNDLE = "bundle"
+
+
+def to_onnx(network: nn.Module, shape: tuple[int, ...]) -> bytes:
+    """`shape` is that of one robot's input."""
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)
+        program = torch.onnx.export(
+            network.eval(),
+            (torch.zeros(2, *shape),),
+            input_names=["input"],
+            output_names=["output"],
+            dynamic_shapes=({0: torch.export.Dim("robots")},),
+            opset_version=18,
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    for element in (model.graph, *model.graph.node):
+        del element.metadata_props[:]  # stack traces, with this computer's paths
+    return model.SerializeToString()
+
+
+def export(phase: Phase) -> None:
+    networks = phase.networks(*TRAINED)
+    if phase.rank > 0:
+        return
+    models = {
+        name: to_onnx(getattr(networks, name), input_shape(networks.observer, name)) for name in NETWORKS
+    }
+    cost = {name: {"steps": done.steps, "seconds": round(done.seconds)} for name, done in phase.basis.items()}
+    training = {"made_by": "bas train", "phases": cost} | json.loads((phase.folder / RECORD).read_bytes())
+    write_bundle(phase.folder / BUNDLE, models, phase.settings.spec, phase.settings.shield, training)
+    print(f"Wrote {phase.folder / BUNDLE}. Score it with: bas eval --models {phase.folder / BUNDLE}")

@@ -1,0 +1,80 @@
+"""Phase 2: the reach-avoid value, on rollouts of the frozen agile policy."""
+
+from collections import deque
+
+import numpy as np
+import torch
+
+from bas_core.controller import Controller
+from bas_core.observations import planar_twist
+from bas_core.shield import Decision
+from bas_training import reach_avoid
+from bas_training.learner import annealed
+from bas_training.networks import Networks, as_function
+from bas_training.phases.phase import Phase
+from bas_training.symmetry import keep_tied, tie_mlp
+from bas_training.tasks.agile import AgileTask
+
+
+class Collector:
+    """Now and then the recovery policy takes over, with a random twist.
+
+    The agile policy slows where it senses danger, so from its rollouts alone the value would learn that slow is
+    dangerous. The twist search needs to know what a twist causes.
+    """
+
+    def __init__(self, task: AgileTask, networks: Networks) -> None:
+        self._task, self._settings = task, task.settings.value
+        self._controller = Controller(
+            task.observer, as_function(networks.agile), as_function(networks.recovery)
+        )
+        self._takeover_left_s, self._twist = np.zeros(task.count), np.zeros((task.count, 3))
+        self._observation = self._observe()
+
+    def collect(self) -> reach_avoid.Rollout:
+        task, observations, ticks = self._task, [self._observation], []
+        for _ in range(self._settings.horizon):
+            ids = task.now_and_then(self._settings.takeover_interval_s)
+            self._takeover_left_s[ids] = task.rng.uniform(0.05, 0.7, len(ids))
+            self._twist[ids] = (
+                task.rng.uniform((-0.4, -1, -1), 1, (len(ids), 3)) * task.settings.spec.max_twist
+            )
+            decision = Decision(np.zeros(task.count), self._takeover_left_s > 0, self._twist)
+            speed = np.linalg.norm(task.truth.velocity[:, :2], axis=1)
+            distance = np.linalg.norm(task.goal.in_base, axis=1) * (task.goal.speed_limit > 0)
+            step = task.step(self._controller.act(task.frame, task.goal, task.rays, task.estimate, decision))
+            self._takeover_left_s = (self._takeover_left_s - task.settings.spec.tick_s) * ~step.failed
+            self._observation = self._observe()
+            observations.append(self._observation)
+            ticks.append(
+                (reach_avoid.goal_margin(distance, speed), ~decision.recovering, step.failed, step.timed_out)
+            )
+        return reach_avoid.Rollout(
+            np.array(observations), *(np.array(part) for part in zip(*ticks, strict=True))
+        )
+
+    def _observe(self) -> np.ndarray:
+        task = self._task
+        task.sense()
+        twist = planar_twist(task.state, task.estimate)
+        return task.observer.for_value(twist, task.goal, task.rays, task.estimate).astype(np.float16)
+
+
+def train_value(phase: Phase) -> None:
+    settings, value = phase.settings, phase.settings.value
+    networks = phase.networks("recovery", "agile")
+    optimizer = torch.optim.AdamW(networks.value.parameters(), weight_decay=value.weight_decay, fused=True)
+    keep_tied(optimizer, tie_mlp(networks.value, networks.observer.value, None))
+    parts = {"value": networks.value, "optimizer": optimizer}
+    progress, rng = phase.resume(parts)
+    task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)
+    collector, replay = Collector(task, networks), deque[reach_avoid.Rollout](maxlen=value.replay)
+
+    def iterate() -> tuple[int, dict[str, float]]:
+        replay.append(collector.collect())
+        rollouts = [replay[i] for i in rng.choice(len(replay), min(value.reuse, len(replay)), replace=False)]
+        optimizer.param_groups[0]["lr"] = value.learning_rate * annealed(progress.steps / value.steps, 0.2)
+        loss = reach_avoid.fit(networks.value, optimizer, rollouts, value, settings.workers)
+        return value.horizon * task.count * settings.workers, task.statistics() | {"value/loss": loss}
+
+    phase.loop(parts, progress, value.steps, iterate)

@@ -19,9 +19,7 @@ Parts = Mapping[str, torch.nn.Module | torch.optim.Optimizer]
 class Progress:
     steps: int = 0
     seconds: float = 0.0
-    basis: dict[str, int] = field(
-        default_factory=dict
-    )  # the steps of the phases that it was trained on top of
+    basis: dict[str, int] = field(default_factory=dict)  # the steps of the phases that it was trained on top of
 
 
 def save(path: Path, parts: Parts, progress: Progress) -> None:
@@ -30,17 +28,11 @@ def save(path: Path, parts: Parts, progress: Progress) -> None:
     for name, part in parts.items():
         state = part.state_dict()
         if isinstance(part, torch.optim.Optimizer):
-            state = {
-                f"{index}.{key}": value
-                for index, slot in state["state"].items()
-                for key, value in slot.items()
-            }
+            state = {f"{index}.{key}": value for index, slot in state["state"].items() for key, value in slot.items()}
         tensors |= {f"{name}/{key}": value.contiguous() for key, value in state.items()}
     path.parent.mkdir(exist_ok=True)
     partial = path.with_suffix(".partial")
-    save_file(
-        tensors, partial, {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(progress))}
-    )
+    save_file(tensors, partial, {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(progress))})
     partial.replace(path)
 
 
@@ -52,13 +44,9 @@ def load(path: Path, parts: Parts) -> Progress:
         with safe_open(path, "pt") as file:
             metadata, keys = file.metadata() or {}, file.keys()
             if metadata.get("format_version") != str(FORMAT_VERSION):
-                raise BadInputError(
-                    f"{path}: not a checkpoint of format {FORMAT_VERSION}, which this release reads"
-                )
+                raise BadInputError(f"{path}: not a checkpoint of format {FORMAT_VERSION}, which this release reads")
             for name, part in parts.items():
-                _fill(
-                    part, {k.partition("/")[2]: file.get_tensor(k) for k in keys if k.startswith(f"{name}/")}
-                )
+                _fill(part, {k.partition("/")[2]: file.get_tensor(k) for k in keys if k.startswith(f"{name}/")})
             return Progress(**json.loads(metadata["progress"]))
     except SafetensorError as error:
         raise BadInputError(f"{path}: damaged ({error}); delete it to train that phase again") from error

@@ -19,13 +19,9 @@ from bas_training.tasks.agile import AgileTask
 class EstimatorTrainer:
     """Gathers histories with their truth, and takes MSE + L2 steps on them."""
 
-    def __init__(
-        self, network: EstimatorNetwork, observer: Observer, settings: Estimator, count: int
-    ) -> None:
+    def __init__(self, network: EstimatorNetwork, observer: Observer, settings: Estimator, count: int) -> None:
         self.network, self._settings, self._layout = network, settings, observer.estimate
-        self.optimizer = torch.optim.Adam(
-            network.parameters(), settings.learning_rate, weight_decay=settings.l2
-        )
+        self.optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, weight_decay=settings.l2)
         self._truth = History(count, observer.spec.history_steps, observer.estimate.size)
         self._samples: list[tuple[Floats, Floats]] = []
 
@@ -40,9 +36,7 @@ class EstimatorTrainer:
 
     def fit(self, rate_share: float, workers: int) -> dict[str, float]:
         """Learn from what was gathered, and drop it. Every worker must have gathered as much."""
-        histories, truths = (
-            torch.from_numpy(np.concatenate(part)) for part in zip(*self._samples, strict=True)
-        )
+        histories, truths = (torch.from_numpy(np.concatenate(part)) for part in zip(*self._samples, strict=True))
         self._samples.clear()
         self.optimizer.param_groups[0]["lr"] = rate_share * self._settings.learning_rate
         network, physics, velocity = self.network, self._layout["physics"], self._layout["velocity"]

@@ -25,9 +25,7 @@ def annealed(progress: float, start: float) -> float:
 
 
 class Learner:
-    def __init__(
-        self, layouts: tuple[Layout, Layout], action: Layout, settings: Ppo, rank: int, workers: int
-    ) -> None:
+    def __init__(self, layouts: tuple[Layout, Layout], action: Layout, settings: Ppo, rank: int, workers: int) -> None:
         """`layouts` are the actor's and the critic's."""
         self._settings, self._rank, self._workers = settings, rank, workers
         actor, critic = mlp(layouts[0], settings.actor, action.size), mlp(layouts[1], settings.critic, 1)
@@ -42,9 +40,7 @@ class Learner:
         groups = [{"params": actor.parameters(), "weight_decay": settings.l2}, {"params": rest}]
         self.optimizer = torch.optim.Adam(groups, settings.learning_rate, fused=True)
         noise = {self.actor.distribution.log_std_param: lambda x: x[action.mirror_order()]}
-        keep_tied(
-            self.optimizer, tie_mlp(actor, layouts[0], action) | tie_mlp(critic, layouts[1], None) | noise
-        )
+        keep_tied(self.optimizer, tie_mlp(actor, layouts[0], action) | tie_mlp(critic, layouts[1], None) | noise)
         self.optimizer.register_step_post_hook(self._clip_weights)
 
     @property
@@ -64,18 +60,14 @@ class Learner:
         self._ppo = PPO(
             self.actor,
             self.critic,
-            RolloutStorage(
-                "rl", task.count, settings.horizon, self._observation, [task.observer.action.size]
-            ),
+            RolloutStorage("rl", task.count, settings.horizon, self._observation, [task.observer.action.size]),
             num_learning_epochs=settings.epochs,
             num_mini_batches=settings.minibatches,
             gamma=settings.gamma,
             lam=settings.gae_lambda,
             schedule="fixed",
             use_clipped_value_loss=False,
-            multi_gpu_cfg={"global_rank": self._rank, "world_size": self._workers}
-            if self._workers > 1
-            else None,
+            multi_gpu_cfg={"global_rank": self._rank, "world_size": self._workers} if self._workers > 1 else None,
         )
         self._ppo.optimizer = self.optimizer
 
@@ -91,9 +83,7 @@ class Learner:
                     torch.from_numpy(step.reward).float(),
                     torch.from_numpy(step.failed | step.timed_out),
                 )
-                ppo.process_env_step(
-                    self._observation, reward, ended, {"time_outs": torch.from_numpy(step.timed_out)}
-                )
+                ppo.process_env_step(self._observation, reward, ended, {"time_outs": torch.from_numpy(step.timed_out)})
             ppo.compute_returns(self._observation)
 
         share = annealed(task.ramp(settings.steps), settings.anneal_from)
@@ -111,9 +101,7 @@ class Learner:
 
     def _observe(self) -> TensorDict:
         actor, critic = self._task.observe()
-        return TensorDict(
-            {"actor": torch.from_numpy(actor), "critic": torch.from_numpy(critic)}, [len(actor)]
-        )
+        return TensorDict({"actor": torch.from_numpy(actor), "critic": torch.from_numpy(critic)}, [len(actor)])
 
     @torch.no_grad()
     def _clip_weights(self, *_: Any) -> None:

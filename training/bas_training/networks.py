@@ -55,12 +55,9 @@ class EstimatorNetwork(nn.Module):
         self.patch_steps = settings.patch_steps
         self.features = settings.encoder[-1]
         self.inputs, self.outputs = Normaliser(observer.frame), Normaliser(observer.estimate)
-        self.encoder = nn.Sequential(
-            *layers(self.patch_steps * observer.frame.size, *settings.encoder), nn.SiLU()
-        )
+        self.encoder = nn.Sequential(*layers(self.patch_steps * observer.frame.size, *settings.encoder), nn.SiLU())
         self.physics_head, self.velocity_head = (
-            nn.Sequential(*layers(2 * self.features, *settings.head, term.size))
-            for term in observer.estimate.terms
+            nn.Sequential(*layers(2 * self.features, *settings.head, term.size)) for term in observer.estimate.terms
         )
 
     def encode(self, frames: Tensor) -> Tensor:
@@ -76,9 +73,7 @@ class EstimatorNetwork(nn.Module):
         return self.velocity_head(torch.cat([patches[:, :-1], patches[:, 1:]], dim=-1))
 
     def decode(self, patches: Tensor) -> Tensor:
-        return self.outputs.undo(
-            torch.cat([self.physics(patches), self.velocities(patches[:, -2:])[:, 0]], dim=-1)
-        )
+        return self.outputs.undo(torch.cat([self.physics(patches), self.velocities(patches[:, -2:])[:, 0]], dim=-1))
 
     def forward(self, history: Tensor) -> Tensor:
         return self.decode(self.encode(history))

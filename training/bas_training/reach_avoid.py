@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from rsl_rl.utils import reduce_gradients_in_buckets
 from torch import nn
-from torch.nn.functional import mse_loss
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from bas_core.arrays import Bools, Floats
 from bas_core.signals import GOAL_TOLERANCE
@@ -44,9 +44,7 @@ def targets(rollout: Rollout, values: Floats, settings: Value) -> Floats:
     for t in reversed(range(len(result))):
         crashed, survived, margin = rollout.crashed[t], rollout.survived[t], rollout.margin[t]
         following = np.select([crashed, survived], [1.0, -1.0], following)
-        danger = np.select(
-            [crashed, survived], [1.0, -1.0], np.maximum(danger - 2 / settings.ramp_steps, -1.0)
-        )
+        danger = np.select([crashed, survived], [1.0, -1.0], np.maximum(danger - 2 / settings.ramp_steps, -1.0))
         now, later = np.maximum(margin, danger), np.maximum(np.minimum(following, margin), danger)
         result[t] = (1 - settings.gamma) * now + settings.gamma * later
         # What followed another policy's step says nothing about this one.
@@ -57,13 +55,17 @@ def targets(rollout: Rollout, values: Floats, settings: Value) -> Floats:
 
 
 def fit(
-    network: nn.Module,
+    network: nn.Sequential,
     optimizer: torch.optim.Optimizer,
     rollouts: Sequence[Rollout],
     settings: Value,
     workers: int = 1,
 ) -> float:
-    """One pass over the rollouts, toward targets made with the network as it is now. Returns the mean loss."""
+    """One pass over the rollouts, toward targets made with the network as it is now. Returns the mean loss.
+
+    The network ends in tanh. Cross-entropy has the same minimum as the paper's squared error, but its gradient
+    does not vanish where the value is sure of safety and wrong.
+    """
     inputs, wanted = [], []
     for rollout in rollouts:
         observations = torch.from_numpy(rollout.observations).float()
@@ -74,9 +76,9 @@ def fit(
     x, y = torch.cat(inputs), torch.cat(wanted)
     # Counted before the off-policy steps are dropped, so that every worker takes as many steps.
     minibatches = max(sum(rollout.margin.size for rollout in rollouts) // settings.minibatch, 1)
-    total = 0.0
+    before_tanh, total = network[:-1], 0.0
     for rows in torch.randperm(len(x)).tensor_split(minibatches):
-        loss = mse_loss(network(x[rows])[:, 0], y[rows])
+        loss = binary_cross_entropy_with_logits(2 * before_tanh(x[rows])[:, 0], (y[rows] + 1) / 2)
         optimizer.zero_grad()
         loss.backward()
         if workers > 1:

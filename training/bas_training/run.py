@@ -59,9 +59,7 @@ def train(folder: Path, resume: bool = False, only: str | None = None, overrides
 def _work(rank: int, names: list[str], folder: Path, settings: Settings, scratch: Path) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     torch.set_flush_denormal(True)
-    torch.distributed.init_process_group(
-        "gloo", (scratch / "meeting").as_uri(), rank=rank, world_size=settings.workers
-    )
+    torch.distributed.init_process_group("gloo", (scratch / "meeting").as_uri(), rank=rank, world_size=settings.workers)
     try:
         for name in names:
             PHASES[name](Phase(name, folder, settings, rank))

@@ -44,14 +44,12 @@ def claim(folder: Path, resume: bool, phases: Sequence[str], overrides: Sequence
         except (OSError, ValueError) as error:
             raise BadInputError(f"{path}: no run to resume here ({error})") from error
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise BadInputError(
-            f"{folder}: already in use; add --resume to go on with that run, or choose another --out"
-        )
+        raise BadInputError(f"{folder}: already in use; add --resume to go on with that run, or choose another --out")
     else:
         earlier = Record(Settings(), [])
     settings = overridden(earlier.settings, overrides)
-    if resume and settings.spec != earlier.settings.spec:
-        raise BadInputError("--set: `spec` cannot change in a run that has begun; start a new one")
+    if resume and _architecture(settings) != _architecture(earlier.settings):
+        raise BadInputError("--set: `spec` and the networks' sizes cannot change in a run that has begun")
     record = Record(settings, [*earlier.starts, Start(list(phases), list(overrides), _commit())])
 
     try:
@@ -89,6 +87,12 @@ def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
         except ValueError as error:
             raise BadInputError(f"--set {override}: write NAME=VALUE, with a number or a [list]") from error
     return parse(Settings, data, "--set")
+
+
+def _architecture(settings: Settings) -> tuple[Any, ...]:
+    policies = [(ppo.actor, ppo.critic) for ppo in (settings.agile.ppo, settings.recovery.ppo)]
+    estimator = settings.estimator
+    return settings.spec, policies, estimator.patch_steps, estimator.encoder, estimator.head, settings.value.hidden
 
 
 def _commit() -> str:

@@ -87,25 +87,26 @@ class Agile:
     cruise_speed: PositiveFloat = 3.6  # m/s; going faster earns nothing
     obstacle_ramp_steps: PositiveInt = 8_000_000  # the cruise speed grows over these too
     crash_ramp_steps: PositiveInt = 30_000_000  # a robot that fears crashes from the start never sets off
-    fusion_rate: NonNegativeFloat = (
-        2.0  # the estimate's share of the policy's input is min(rate * progress, 1)
-    )
+    fusion_rate: NonNegativeFloat = 2.0  # the estimate's share of the policy's input is min(rate * progress, 1)
 
 
 @dataclass(frozen=True, config=STRICT)
 class RecoveryWeights:
     """One for each function in `tasks/recovery_rewards.py`."""
 
-    alive: float = 1.0
-    speed_tracking: float = 1.5
-    turn_tracking: float = 0.9
-    speed_error: float = -0.35
+    alive: float = 3.0
+    speed_tracking: float = 1.0
+    turn_tracking: float = 0.7
+    speed_error: float = -2.2
+    turn_error: float = -0.6
     fall: float = -100.0
 
 
 @dataclass(frozen=True, config=STRICT)
 class Recovery:
-    ppo: Ppo = Ppo(steps=12_000_000, actor=(192, 96, 64), critic=(128, 64, 64), gamma=0.98)
+    ppo: Ppo = Ppo(
+        steps=12_000_000, actor=(192, 96, 64), critic=(128, 64, 64), gamma=0.98, entropy=0.007, anneal_from=0.5
+    )
     weights: RecoveryWeights = RecoveryWeights()
     entry_speed: PositiveFloat = 4.0  # m/s, the most at which it takes over
 
@@ -166,6 +167,4 @@ class Settings:
             raise ValueError("spec.history_steps must be two or more times estimator.patch_steps")
         for ppo in (self.agile.ppo, self.recovery.ppo):
             if ppo.robots % self.workers or ppo.robots // self.workers * ppo.horizon < ppo.minibatches:
-                raise ValueError(
-                    "ppo.robots must be a multiple of workers, and enough to fill ppo.minibatches"
-                )
+                raise ValueError("ppo.robots must be a multiple of workers, and enough to fill ppo.minibatches")

@@ -25,8 +25,6 @@ class StreamingEstimator:
     def update(self, frame: Floats) -> Estimate:
         stride = self.network.patch_steps
         self.history.push(frame)
-        self._patches.push(
-            self.network.encode(torch.from_numpy(self.history.window[:, -stride:]))[:, 0].numpy()
-        )
+        self._patches.push(self.network.encode(torch.from_numpy(self.history.window[:, -stride:]))[:, 0].numpy())
         patches = torch.from_numpy(self._patches.window[:, stride - 1 :: stride])
         return Estimate(**self._layout.unpack(self.network.decode(patches).numpy()))

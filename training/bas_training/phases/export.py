@@ -40,9 +40,7 @@ def export(phase: Phase) -> None:
     networks = phase.networks(*TRAINED)
     if phase.rank > 0:
         return
-    models = {
-        name: to_onnx(getattr(networks, name), input_shape(networks.observer, name)) for name in NETWORKS
-    }
+    models = {name: to_onnx(getattr(networks, name), input_shape(networks.observer, name)) for name in NETWORKS}
     cost = {name: {"steps": done.steps, "seconds": round(done.seconds)} for name, done in phase.basis.items()}
     training = {"made_by": "bas train", "phases": cost} | json.loads((phase.folder / RECORD).read_bytes())
     write_bundle(phase.folder / BUNDLE, models, phase.settings.spec, phase.settings.shield, training)

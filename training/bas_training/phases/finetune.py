@@ -29,9 +29,7 @@ def finetune_estimator(phase: Phase) -> None:
         for _ in range(finetune.horizon):
             task.sense()
             trainer.gather(task, finetune.sample_share)
-            decision = shield.decide(
-                planar_twist(task.state, task.estimate), task.goal, task.rays, task.estimate
-            )
+            decision = shield.decide(planar_twist(task.state, task.estimate), task.goal, task.rays, task.estimate)
             task.standing = stand_left > 0
             task.step(controller.act(task.frame, task.goal, task.rays, task.estimate, decision))
             np.subtract(stand_left, 1, out=stand_left)

@@ -78,9 +78,7 @@ class Phase:
             while progress.steps < total:
                 progress.steps += iterate()[0]
             return
-        bar = tqdm(
-            desc=self.name, total=total, initial=progress.steps, unit="step", unit_scale=True, mininterval=2
-        )
+        bar = tqdm(desc=self.name, total=total, initial=progress.steps, unit="step", unit_scale=True, mininterval=2)
         with bar, SummaryWriter(self.folder / "curves" / self.name, purge_step=progress.steps + 1) as curves:
             saved_at = time.monotonic()
             while progress.steps < total:
@@ -91,11 +89,7 @@ class Phase:
                 progress.seconds += now - began
                 for name, value in (figures | {"speed/steps_per_s": steps / (now - began)}).items():
                     curves.add_scalar(name, value, progress.steps)
-                shown = {
-                    name.split("/")[1]: value
-                    for name, value in figures.items()
-                    if name.startswith(_HEADLINES)
-                }
+                shown = {name.split("/")[1]: value for name, value in figures.items() if name.startswith(_HEADLINES)}
                 bar.set_postfix(shown, refresh=False)
                 bar.update(min(steps, total - bar.n))
                 if progress.steps >= total or now - saved_at >= self.settings.checkpoint_interval_s:

@@ -31,9 +31,7 @@ def train_agile(phase: Phase) -> None:
     settings, ppo = phase.settings, phase.settings.agile.ppo
     count, observer = ppo.robots // settings.workers, Observer(settings.spec)
     learner = _learner(phase, AgileTask, ppo)
-    trainer = EstimatorTrainer(
-        EstimatorNetwork(observer, settings.estimator), observer, settings.estimator, count
-    )
+    trainer = EstimatorTrainer(EstimatorNetwork(observer, settings.estimator), observer, settings.estimator, count)
     parts = learner.parts | {"estimator": trainer.network, "estimator_optimizer": trainer.optimizer}
     progress, rng = phase.resume(parts)
     task = AgileTask(settings, count, rng, trainer.network, progress.steps)

@@ -25,9 +25,7 @@ class Collector:
 
     def __init__(self, task: AgileTask, networks: Networks) -> None:
         self._task, self._settings = task, task.settings.value
-        self._controller = Controller(
-            task.observer, as_function(networks.agile), as_function(networks.recovery)
-        )
+        self._controller = Controller(task.observer, as_function(networks.agile), as_function(networks.recovery))
         self._takeover_left_s, self._twist = np.zeros(task.count), np.zeros((task.count, 3))
         self._observation = self._observe()
 
@@ -36,9 +34,7 @@ class Collector:
         for _ in range(self._settings.horizon):
             ids = task.now_and_then(self._settings.takeover_interval_s)
             self._takeover_left_s[ids] = task.rng.uniform(0.05, 0.7, len(ids))
-            self._twist[ids] = (
-                task.rng.uniform((-0.4, -1, -1), 1, (len(ids), 3)) * task.settings.spec.max_twist
-            )
+            self._twist[ids] = task.rng.uniform((-0.4, -1, -1), 1, (len(ids), 3)) * task.settings.spec.max_twist
             decision = Decision(np.zeros(task.count), self._takeover_left_s > 0, self._twist)
             speed = np.linalg.norm(task.truth.velocity[:, :2], axis=1)
             distance = np.linalg.norm(task.goal.in_base, axis=1) * (task.goal.speed_limit > 0)
@@ -46,12 +42,8 @@ class Collector:
             self._takeover_left_s = (self._takeover_left_s - task.settings.spec.tick_s) * ~step.failed
             self._observation = self._observe()
             observations.append(self._observation)
-            ticks.append(
-                (reach_avoid.goal_margin(distance, speed), ~decision.recovering, step.failed, step.timed_out)
-            )
-        return reach_avoid.Rollout(
-            np.array(observations), *(np.array(part) for part in zip(*ticks, strict=True))
-        )
+            ticks.append((reach_avoid.goal_margin(distance, speed), ~decision.recovering, step.failed, step.timed_out))
+        return reach_avoid.Rollout(np.array(observations), *(np.array(part) for part in zip(*ticks, strict=True)))
 
     def _observe(self) -> np.ndarray:
         task = self._task

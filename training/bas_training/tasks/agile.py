@@ -43,9 +43,7 @@ class AgileTask(Task):
         self._obstacles = np.zeros((count, courses.SLOTS, obstacles.COLUMNS))
         self._target = np.zeros((count, 3))  # x, y, heading or NaN; in the base frame if steered
         self._steered = np.zeros(count, bool)
-        self._speed_limit, self._time_left, self._rest_left, self._peak_speed, self._clearance = np.zeros(
-            (5, count)
-        )
+        self._speed_limit, self._time_left, self._rest_left, self._peak_speed, self._clearance = np.zeros((5, count))
         self.respawn(self.respawned, disorder=0.3)
         self._begin(self.respawned)
         self._time_left *= rng.random(count)
@@ -61,9 +59,7 @@ class AgileTask(Task):
         cls, settings: Settings, rng: np.random.Generator, estimator: EstimatorNetwork
     ) -> "AgileTask":
         """One worker's robots, with every curriculum at its end."""
-        return cls(
-            settings, settings.agile.ppo.robots // settings.workers, rng, estimator, steps_done=sys.maxsize
-        )
+        return cls(settings, settings.agile.ppo.robots // settings.workers, rng, estimator, steps_done=sys.maxsize)
 
     def sense(self) -> None:
         """Set `state`, `frame`, `goal`, `rays`, `estimate` and `truth` for this tick. `observe` calls it."""
@@ -82,9 +78,7 @@ class AgileTask(Task):
     def observe(self) -> tuple[Floats, Floats]:
         self.sense()
         observer, frame, pose = self.observer, self.frame, self._pose
-        true_ranges = obstacles.nearest_in_sectors(
-            self._obstacles, pose, self._edges, observer.spec.rays.max_range
-        )
+        true_ranges = obstacles.nearest_in_sectors(self._obstacles, pose, self._edges, observer.spec.rays.max_range)
         known = observer.agile.unpack(
             observer.for_agile(frame, self.goal, Rays(true_ranges, self.rays.seen), self.truth)
         )
@@ -153,9 +147,7 @@ class AgileTask(Task):
         )
         self._draw_speed_limit(ids)
         self._time_left[ids], self._peak_speed[ids], self._clearance[ids] = _EPISODE_S, 0.0, 0.3
-        self._rest_left[ids] = rng.uniform(0.2, 0.9, count) * np.where(
-            rng.random(count) < _LONG_STAND_SHARE, 20, 1
-        )
+        self._rest_left[ids] = rng.uniform(0.2, 0.9, count) * np.where(rng.random(count) < _LONG_STAND_SHARE, 20, 1)
         self._senses.restart(ids, poses)
 
         self._steered[ids] = rng.random(count) < _STEERED_SHARE

@@ -65,9 +65,7 @@ def at_goal(r: Run) -> Floats:
 
 def speeding(r: Run) -> Floats:
     limit = r.goal.speed_limit
-    return (
-        np.clip((r.speed - limit) / np.clip(limit, 1.0, r.cruise_speed), 0.0, 0.4) + 0.1 * r.halted * r.speed
-    )
+    return np.clip((r.speed - limit) / np.clip(limit, 1.0, r.cruise_speed), 0.0, 0.4) + 0.1 * r.halted * r.speed
 
 
 def turning(r: Run) -> Floats:

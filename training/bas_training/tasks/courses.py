@@ -66,16 +66,12 @@ def _corridor(rng: np.random.Generator) -> tuple[Floats, Floats]:
         if rng.random() < 0.5:
             x, door = rng.uniform(1.5, length - 1), rng.uniform(0.45, 0.65)
             middle = rng.uniform(door - half, half - door)
-            return np.array(
-                [*shapes, wall(x, -half, x, middle - door), wall(x, middle + door, x, half)]
-            ), goal
+            return np.array([*shapes, wall(x, -half, x, middle - door), wall(x, middle + door, x, half)]), goal
     for x in np.arange(1.5, goal[0] - 0.8, 1.6):
         shapes.append(obstacles.box((x, rng.choice((-1, 1)) * (half - rng.uniform(0.3, 0.45))), (0.5, 0.5)))
     return np.array(shapes), goal
 
 
-def _strewn(
-    rng: np.random.Generator, count: int, low: tuple[float, float], high: tuple[float, float]
-) -> Floats:
+def _strewn(rng: np.random.Generator, count: int, low: tuple[float, float], high: tuple[float, float]) -> Floats:
     centres = rng.uniform(low, high, (count, 2))
     return vary_shapes(rng, np.array([obstacles.cylinder(at, rng.uniform(0.2, 0.5)) for at in centres]))

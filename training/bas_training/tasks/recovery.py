@@ -53,11 +53,7 @@ class RecoveryTask(Task):
         ended = timed_out | tracking.fallen
         self.note("episode/fell", tracking.fallen[ended])
         self._time_left[ended] = _EPISODE_S
-        if len(
-            fresh := np.flatnonzero(
-                tracking.fallen | timed_out & (self.rng.random(self.count) < _RESPAWN_SHARE)
-            )
-        ):
+        if len(fresh := np.flatnonzero(tracking.fallen | timed_out & (self.rng.random(self.count) < _RESPAWN_SHARE))):
             self._take_over(fresh)
         changing = self.now_and_then(_TWIST_INTERVAL_S)
         self._draw_twist(changing[self._twist[changing].any(axis=1) | (self.rng.random(len(changing)) < 0.7)])
@@ -66,8 +62,8 @@ class RecoveryTask(Task):
     def _take_over(self, ids: Ints) -> None:
         """Start in mid-stride, as after the agile policy."""
         rng, robots, count = self.rng, self.robots, len(ids)
-        hardness = 0.3 + 0.7 * self.ramp(self.settings.world.gait_ramp_steps // 2 + 1)
-        self.respawn(ids, disorder=0.7 * hardness)
+        hardness = 0.2 + 0.8 * self.ramp(self.settings.recovery.ppo.steps // 2 + 1)
+        self.respawn(ids, disorder=0.6 * hardness)
         top = self.settings.recovery.entry_speed
         velocity = hardness * rng.uniform((-0.5, -0.7), (top, 0.7), (count, 2))
         robots.velocity[ids, :2] = frames.turn(velocity, frames.yaw_of(robots.quat[ids]))

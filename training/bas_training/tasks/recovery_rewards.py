@@ -27,8 +27,12 @@ def turn_tracking(t: Tracking) -> Floats:
 
 
 def speed_error(t: Tracking) -> Floats:
-    """Far from the wanted speed `speed_tracking` is flat, and this is what asks for hard braking."""
-    return t.speed_error
+    """Far from the wanted speed `speed_tracking` is flat. This is what makes it set off, and brake hard."""
+    return np.minimum(t.speed_error, 1.0 + 0.3 * t.speed_error)
+
+
+def turn_error(t: Tracking) -> Floats:
+    return t.turn_error
 
 
 def fall(t: Tracking) -> Floats:

@@ -19,9 +19,7 @@ class Senses:
         self._memory = ObstacleMemory(spec.rays, count)
         self._tick = 0
         self._trail = np.zeros((_MAX_DELAY_TICKS + 1, 2, count, 3))  # true and believed poses, newest first
-        self._fov, self._mount_x, self._frame_rate, self._phase, self._noise, self._mount_yaw = np.zeros(
-            (6, count)
-        )
+        self._fov, self._mount_x, self._frame_rate, self._phase, self._noise, self._mount_yaw = np.zeros((6, count))
         self._delay, self._blind_columns = np.zeros((2, count), int)
         self._drift = np.zeros((count, 4))  # share of the distance, then m/s in x and y, and rad/s
 
@@ -45,10 +43,7 @@ class Senses:
         """Advance one tick, to these true poses."""
         spec, (last_true, last_believed) = self._spec, self._trail[0]
         self._tick += 1
-        step = (
-            frames.seen_from(last_true, pose[:, :2]) * (1 + self._drift[:, :1])
-            + self._drift[:, 1:3] * spec.tick_s
-        )
+        step = frames.seen_from(last_true, pose[:, :2]) * (1 + self._drift[:, :1]) + self._drift[:, 1:3] * spec.tick_s
         yaw = last_believed[:, 2] + pose[:, 2] - last_true[:, 2] + self._drift[:, 3] * spec.tick_s
         believed = np.column_stack([frames.placed_at(last_believed, step), yaw])
         self._trail = np.concatenate([[(pose, believed)], self._trail[:-1]])
@@ -60,15 +55,11 @@ class Senses:
         for camera in (true_then, believed_then):
             camera[:, :2] = frames.placed_at(camera, self._mount_x[ids, None] * (1, 0))
         true_then[:, 2] += self._mount_yaw[ids]
-        ranges = exact_scan(
-            obstacles[ids], np.ascontiguousarray(true_then), self._fov[ids], spec.rays.max_range
-        )
+        ranges = exact_scan(obstacles[ids], np.ascontiguousarray(true_then), self._fov[ids], spec.rays.max_range)
         luck = self._rng.random((2, *ranges.shape), np.float32)
         noise = self._noise[ids, None]
         ranges *= 1 + noise * (luck[0] - 0.5) * 0.02 * np.clip(ranges, 2.0, spec.rays.max_range)
-        ranges[
-            (luck[1] < 0.04 * noise) | (np.arange(SCAN_COLUMNS)[::-1] < self._blind_columns[ids, None])
-        ] = np.nan
+        ranges[(luck[1] < 0.04 * noise) | (np.arange(SCAN_COLUMNS)[::-1] < self._blind_columns[ids, None])] = np.nan
 
         now = self._tick * spec.tick_s
         self._memory.add(Scan(np.ascontiguousarray(believed_then), self._fov[ids], ranges), now, ids)

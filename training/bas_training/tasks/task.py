@@ -102,9 +102,7 @@ class Task(ABC):
         modes = ((go1.STANDING_POSE, targets), (go1.STAND_KP, spec.kp), (go1.STAND_KD, spec.kd))
         sent, kp, kd = (np.where(self.standing[:, None], stand, run) for stand, run in modes)
         self.robots.drive(spec.tick_s, sent, kp, kd)
-        self.motion.update(
-            action, np.abs(spec.default_pose + spec.action_scale * action - targets), spec.tick_s
-        )
+        self.motion.update(action, np.abs(spec.default_pose + spec.action_scale * action - targets), spec.tick_s)
 
     def reward(self, terms: ModuleType, weights: dict[str, float], subject: Any) -> Floats:
         """The weighted sum of the task's own terms, each called on `subject`, and the gait's."""

@@ -15,7 +15,7 @@ DDS_ENVIRONMENT = {
     "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
     "FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("shared_memory.xml")),
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # any other range adds transports to the profile's
-    "ROS_LOCALHOST_ONLY": "0",
+    "ROS_LOCALHOST_ONLY": "",
 }
 
 Parameters = dict[str, str | int | float | bool]
@@ -56,9 +56,7 @@ def in_simulation(
     ]
 
 
-def _stack(
-    models: Path, max_speed: float, bridge: Parameters, camera_topics: dict[str, str]
-) -> list[NodeSpec]:
+def _stack(models: Path, max_speed: float, bridge: Parameters, camera_topics: dict[str, str]) -> list[NodeSpec]:
     bundle: Parameters = {"models": str(models.resolve())}
     return [
         NodeSpec("bas_go1_bridge", "go1_bridge", bundle | bridge),

@@ -38,10 +38,7 @@ def nodes(context: LaunchContext) -> list[Action]:
             package=spec.package,
             executable=spec.executable,
             parameters=[
-                {
-                    name: ParameterValue(value, value_type=type(value))
-                    for name, value in spec.parameters.items()
-                }
+                {name: ParameterValue(value, value_type=type(value)) for name, value in spec.parameters.items()}
             ],
             remappings=list(spec.remappings.items()),
             output="screen",

@@ -24,15 +24,11 @@ class ShieldNode(BasNode):
         self._goals = GoalKeeper(settings.blocked_after_s)
         self._decisions = self.create_publisher(msg.Shield, "shield", QUEUE)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, QUEUE)
-        on_each_tick(
-            self, {"robot_state": msg.RobotState, "estimate": msg.Estimate, "rays": msg.Rays}, self._on_tick
-        )
+        on_each_tick(self, {"robot_state": msg.RobotState, "estimate": msg.Estimate, "rays": msg.Rays}, self._on_tick)
 
     def _on_goal(self, message: PoseStamped) -> None:
         xy = np.array([message.pose.position.x, message.pose.position.y])
-        if refusal := self._goals.offer(
-            message.header.frame_id, xy, messages.quaternion(message.pose.orientation)
-        ):
+        if refusal := self._goals.offer(message.header.frame_id, xy, messages.quaternion(message.pose.orientation)):
             self.get_logger().error(f"goal refused: {refusal}")
 
     def _on_tick(self, state: msg.RobotState, estimate: msg.Estimate, rays: msg.Rays) -> None:
@@ -48,9 +44,7 @@ class ShieldNode(BasNode):
 
         estimated = messages.estimate(estimate)
         twist = planar_twist(messages.state(state), estimated)
-        answer = messages.shield_message(
-            goal, self._shield.decide(twist, goal, messages.rays(rays), estimated), state
-        )
+        answer = messages.shield_message(goal, self._shield.decide(twist, goal, messages.rays(rays), estimated), state)
         answer.goal_id, answer.blocked = self._goals.goal_id, self._goals.blocked
         self._decisions.publish(answer)
         if answer.blocked:

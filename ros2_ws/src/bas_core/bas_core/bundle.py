@@ -49,52 +49,40 @@ class Bundle:
         try:
             data = json.loads(path.read_bytes())
         except OSError as error:
-            raise BadInputError(
-                f"{path}: {error.strerror}; give a folder that `bas train` exported"
-            ) from error
+            raise BadInputError(f"{path}: {error.strerror}; give a folder that `bas train` exported") from error
         except ValueError as error:
             raise BadInputError(f"{path}: not valid JSON: {error}") from error
         if isinstance(data, dict) and (version := data.get("format_version")) != FORMAT_VERSION:
-            raise BadInputError(
-                f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}"
-            )
+            raise BadInputError(f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}")
         self.folder, self.manifest = folder, parse(Manifest, data, path)
         self.spec, self.observer = self.manifest.spec, Observer(self.manifest.spec)
         if self.manifest.layouts != self.observer.describe():
-            raise BadInputError(
-                f"{path}: its observation layouts are not those that its spec gives; export it again"
-            )
-        self._models = {name: self._read(f"{name}.onnx") for name in NETWORKS}
+            raise BadInputError(f"{path}: its observation layouts are not those that its spec gives; export it again")
+        self._sessions = {name: self._open(name) for name in NETWORKS}
 
-    def _read(self, name: str) -> bytes:
-        path = self.folder / name
+    def _open(self, name: str) -> onnxruntime.InferenceSession:
+        """On one thread that does not spin."""
+        path = self.folder / f"{name}.onnx"
         if not path.is_file():
             raise BadInputError(f"{path}: missing; copy the whole bundle again")
         model = path.read_bytes()
-        if hashlib.sha256(model).hexdigest() != self.manifest.sha256.get(name):
-            raise BadInputError(
-                f"{path}: damaged, or not trained with the rest of the bundle; copy all of it again"
-            )
-        return model
-
-    def network(self, name: str) -> Network:
-        """One of NETWORKS, warmed up, on one thread that does not spin."""
+        if hashlib.sha256(model).hexdigest() != self.manifest.sha256.get(path.name):
+            raise BadInputError(f"{path}: damaged, or not trained with the rest of the bundle; copy all of it again")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        session = onnxruntime.InferenceSession(
-            self._models[name], options, providers=["CPUExecutionProvider"]
-        )
-        shape = input_shape(self.observer, name)
-        if tuple(session.get_inputs()[0].shape[1:]) != shape:
-            raise BadInputError(
-                f"{self.folder / name}.onnx: its input is not what {MANIFEST} says; export it again"
-            )
+        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        if tuple(session.get_inputs()[0].shape[1:]) != input_shape(self.observer, name):
+            raise BadInputError(f"{path}: its input is not what {MANIFEST} says; export it again")
+        return session
+
+    def network(self, name: str) -> Network:
+        """One of NETWORKS, warmed up."""
 
         def run(batch: Floats) -> Floats:
-            return session.run(None, {"input": np.ascontiguousarray(batch, np.float32)})[0]
+            return self._sessions[name].run(None, {"input": np.ascontiguousarray(batch, np.float32)})[0]
 
-        run(np.zeros((1, *shape)))
+        run(np.zeros((1, *input_shape(self.observer, name))))
         return run
 
 

@@ -20,7 +20,5 @@ class Controller:
         if not recovering.all():
             action[:] = self._agile(observer.for_agile(frame, goal, rays, estimate))
         if recovering.any():
-            action[recovering] = self._recovery(
-                observer.for_recovery(frame[recovering], decision.twist[recovering])
-            )
+            action[recovering] = self._recovery(observer.for_recovery(frame[recovering], decision.twist[recovering]))
         return action

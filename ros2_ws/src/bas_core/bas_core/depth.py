@@ -64,16 +64,12 @@ def scan_from_depth(depth: Floats, camera: Camera, xy: Floats, quat: Floats, max
     stride = max(camera.width // _WORKING_WIDTH, 1)
     left, up = (np.ascontiguousarray(slope[::stride]) for slope in camera.slopes())
     pixels = np.array(depth[::stride, ::stride], np.float32, order="C")
-    ranges = _scan(
-        pixels, left, up, camera.orientation(level), _TRUNK_HEIGHT + mount[2], camera.fov, max_range
-    )
+    ranges = _scan(pixels, left, up, camera.orientation(level), _TRUNK_HEIGHT + mount[2], camera.fov, max_range)
     return Scan(np.array([[*(xy + frames.turn(mount[:2], yaw)), yaw]]), np.array([camera.fov]), ranges[None])
 
 
 @numba.njit(cache=True)
-def _scan(
-    depth: Floats, left: Floats, up: Floats, axes: Floats, height: float, fov: float, max_range: float
-) -> Floats:
+def _scan(depth: Floats, left: Floats, up: Floats, axes: Floats, height: float, fov: float, max_range: float) -> Floats:
     """Each pixel column is walked upwards, tracking the floor. What rises faster than a floor can is an obstacle."""
     nearest, furthest = np.full(SCAN_COLUMNS, np.inf), np.zeros(SCAN_COLUMNS)
     for u in range(len(left)):

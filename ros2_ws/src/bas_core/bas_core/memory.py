@@ -96,9 +96,7 @@ def _add(
 
 
 @numba.njit(cache=True)
-def _compare(
-    points: Floats, count: int, pose: Floats, fov: float, ranges: Floats, now: float, known: Bools
-) -> int:
+def _compare(points: Floats, count: int, pose: Floats, fov: float, ranges: Floats, now: float, known: Bools) -> int:
     """Drop the points that a frame sees through, and mark the columns that confirm one. Returns how many are left."""
     known[:] = False
     cos, sin = math.cos(pose[2]), math.sin(pose[2])

@@ -90,9 +90,7 @@ class Spec:
     kd: Annotated[float, Field(gt=0, le=5, multiple_of=go1.KD_STEP)] = 0.625
     action_scale: PositiveFloat = 0.25
     joint_names: tuple[str, ...] = go1.JOINT_NAMES
-    default_pose: Annotated[tuple[float, ...], Field(min_length=12, max_length=12)] = tuple(
-        go1.STANDING_POSE.tolist()
-    )
+    default_pose: Annotated[tuple[float, ...], Field(min_length=12, max_length=12)] = tuple(go1.STANDING_POSE.tolist())
     history_steps: PositiveInt = 50
     goal_radius: PositiveFloat = 5.0  # m; a goal further off is shown at this distance
     top_speed: PositiveFloat = 4.5  # m/s; the speed limit that stands for "none"

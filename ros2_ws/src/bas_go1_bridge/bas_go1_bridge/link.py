@@ -30,9 +30,7 @@ class Link:
                 probe.bind(("", local_port))
         except OSError as error:
             self._lock.close()
-            raise BadInputError(
-                f"another program holds the link to the robot or port {local_port}; end it"
-            ) from error
+            raise BadInputError(f"another program holds the link to the robot or port {local_port}; end it") from error
         self._udp = sdk.UDP(_LOW_LEVEL, local_port, address, port)
         self._command, self._state = sdk.LowCmd(), sdk.LowState()
         self._udp.InitCmdData(self._command)

@@ -30,12 +30,8 @@ class BridgeNode(BasNode):
     def __init__(self) -> None:
         super().__init__("go1_bridge")
         self._spec = self.load_bundle().spec
-        self._arming = self.parameter(
-            "auto_arm", False, "Stand and run unasked, once. Only for a simulated robot"
-        )
-        self._lockstep = self.parameter(
-            "lockstep", False, "Keep the simulator's time, and wait for each command"
-        )
+        self._arming = self.parameter("auto_arm", False, "Stand and run unasked, once. Only for a simulated robot")
+        self._lockstep = self.parameter("lockstep", False, "Keep the simulator's time, and wait for each command")
         self._link = Link(
             self.parameter("robot_address", "127.0.0.1", "The robot's IPv4 address"),
             self.parameter("robot_port", 8007, "The robot's UDP port", (1, 65535)),
@@ -123,9 +119,7 @@ class BridgeNode(BasNode):
             self._sent.kp,
         )
         stamp = messages.stamp_at(self._now()) if self._lockstep else self.get_clock().now().to_msg()
-        message = messages.state_message(
-            signals.RobotState(*(np.array([part]) for part in parts)), stamp, self._tick
-        )
+        message = messages.state_message(signals.RobotState(*(np.array([part]) for part in parts)), stamp, self._tick)
         message.mode = int(self._supervisor.mode)
         message.joints.effort = reading.torque.tolist()
         message.imu.linear_acceleration = messages.vector_message(reading.acceleration)

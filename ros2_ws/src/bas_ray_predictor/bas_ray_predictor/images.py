@@ -24,9 +24,7 @@ def decode(image: Image, info: CameraInfo | None, mount: Camera) -> tuple[Floats
     if info is None:
         raise UnusableFrameError("no camera_info has come")
     if (info.width, info.height) != (image.width, image.height):
-        raise UnusableFrameError(
-            f"it is {image.width}x{image.height}, and camera_info {info.width}x{info.height}"
-        )
+        raise UnusableFrameError(f"it is {image.width}x{image.height}, and camera_info {info.width}x{info.height}")
     fx, _, cx, _, fy, cy = info.k[:6].tolist()
     if not (fx > 0 and fy > 0 and 0 < cx < image.width - 1 and 0 < cy < image.height - 1):
         raise UnusableFrameError("camera_info holds no calibration")

@@ -66,9 +66,7 @@ class RayPredictorNode(BasNode):
                 raise UnusableFrameError("it shows neither obstacles nor floor")
         except UnusableFrameError as error:
             # The first frames come before the rest of the graph is up.
-            self.get_logger().warning(
-                f"depth frame dropped: {error}", throttle_duration_sec=5, skip_first=True
-            )
+            self.get_logger().warning(f"depth frame dropped: {error}", throttle_duration_sec=5, skip_first=True)
             return
         self._memory.add(scan, self._now_s)
         self._depth_stamp = image.header.stamp

@@ -26,9 +26,7 @@ class Trail:
         """(2,) position and (4,) orientation, or None for a time that the trail does not cover."""
         if len(self._poses) < 2 or not self._poses[0][0] <= time_s <= self._poses[-1][0] + _SLACK_S:
             return None
-        index = min(
-            max(bisect_left(self._poses, time_s, key=lambda entry: entry[0]), 1), len(self._poses) - 1
-        )
+        index = min(max(bisect_left(self._poses, time_s, key=lambda entry: entry[0]), 1), len(self._poses) - 1)
         (earlier, before), (later, after) = self._poses[index - 1], self._poses[index]
         pose = before + (after - before) * min((time_s - earlier) / (later - earlier), 2.0)
         return pose[:2], pose[2:] / np.linalg.norm(pose[2:])

@@ -36,9 +36,7 @@ def quaternion(message: Quaternion) -> Floats:
 
 
 def planar_pose(message: Pose) -> Floats:
-    return frames.planar(
-        np.array([[message.position.x, message.position.y]]), quaternion(message.orientation)[None]
-    )
+    return frames.planar(np.array([[message.position.x, message.position.y]]), quaternion(message.orientation)[None])
 
 
 def state_message(state: signals.RobotState, stamp: Time, tick: int) -> msg.RobotState:
@@ -70,9 +68,7 @@ def state(message: msg.RobotState) -> signals.RobotState:
     )
 
 
-def estimate_message(
-    estimate: signals.Estimate, xy: Floats, quat: Floats, cause: msg.RobotState
-) -> msg.Estimate:
+def estimate_message(estimate: signals.Estimate, xy: Floats, quat: Floats, cause: msg.RobotState) -> msg.Estimate:
     physics = estimate.physics[0].astype(np.float32)
     return msg.Estimate(
         header=Header(stamp=cause.header.stamp, frame_id=ODOM),
@@ -81,9 +77,7 @@ def estimate_message(
         com_shift=physics[COM],
         friction=float(physics[Parameter.FRICTION]),
         velocity=estimate.velocity[0].astype(np.float32),
-        pose=Pose(
-            position=Point(x=float(xy[0, 0]), y=float(xy[0, 1])), orientation=quaternion_message(quat[0])
-        ),
+        pose=Pose(position=Point(x=float(xy[0, 0]), y=float(xy[0, 1])), orientation=quaternion_message(quat[0])),
     )
 
 
@@ -94,9 +88,7 @@ def estimate(message: msg.Estimate) -> signals.Estimate:
 
 def rays_message(rays: signals.Rays, cause: msg.Estimate) -> msg.Rays:
     header = Header(stamp=cause.header.stamp, frame_id=BASE)
-    return msg.Rays(
-        header=header, tick=cause.tick, ranges=rays.ranges[0].tolist(), seen=rays.seen[0].tolist()
-    )
+    return msg.Rays(header=header, tick=cause.tick, ranges=rays.ranges[0].tolist(), seen=rays.seen[0].tolist())
 
 
 def rays(message: msg.Rays) -> signals.Rays:

@@ -34,9 +34,7 @@ def apply_torques(
         command = earlier_commands[i] if late[i] else commands[i]
         for j in range(12):
             q, dq = qpos[i, qpos_index[j]] + offset[i, j], qvel[i, qvel_index[j]]
-            wanted = (
-                command[KP, j] * (command[TARGET, j] - q) - command[KD, j] * dq + command[FEED_FORWARD, j]
-            )
+            wanted = command[KP, j] * (command[TARGET, j] - q) - command[KD, j] * dq + command[FEED_FORWARD, j]
             limit = _RATED[j]
             if wanted * dq > 0:
                 limit *= min(max((1 - abs(dq) / _NO_LOAD_SPEED[j]) / _FADE, 0.0), 1.0)

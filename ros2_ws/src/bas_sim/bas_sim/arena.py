@@ -69,9 +69,7 @@ class Arena:
             extent = np.column_stack([*(shape[[HALF_LENGTH, HALF_WIDTH]] + shape[RADIUS]), half_height])
             expand("body_pos")[:, body] = np.column_stack([*shape[:2], half_height])
             expand("body_quat")[:, body] = frames.from_yaw(shape[YAW])
-            expand("geom_type")[:, geom] = np.where(
-                is_round, mujoco.mjtGeom.mjGEOM_CYLINDER, mujoco.mjtGeom.mjGEOM_BOX
-            )
+            expand("geom_type")[:, geom] = np.where(is_round, mujoco.mjtGeom.mjGEOM_CYLINDER, mujoco.mjtGeom.mjGEOM_BOX)
             expand("geom_size")[:, geom] = np.where(is_round[:, None], extent[:, [0, 2, 2]], extent)
             expand("geom_rbound")[:, geom] = np.linalg.norm(extent, axis=1)
             expand("geom_aabb")[:, geom, 3:] = extent

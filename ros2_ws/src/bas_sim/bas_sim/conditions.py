@@ -38,9 +38,7 @@ class Physics(Columns):
     @classmethod
     def draw(cls, rng: np.random.Generator, count: int, ranges: Ranges) -> "Physics":
         low, high = ranges.physics_bounds()
-        return cls(
-            rng.uniform(low, high, (count, 5)), rng.uniform(*ranges.force, (count, 2)), np.zeros((count, 2))
-        )
+        return cls(rng.uniform(low, high, (count, 5)), rng.uniform(*ranges.force, (count, 2)), np.zeros((count, 2)))
 
 
 @dataclass(frozen=True)

@@ -72,9 +72,6 @@ def paper_scene(seed: int) -> Scene:
         "force": episode.physics.force[0].tolist(),
     }
     cylinders = [
-        {"shape": "cylinder", "at": row[:2], "radius": row[obstacles.RADIUS]}
-        for row in episode.obstacles.tolist()
+        {"shape": "cylinder", "at": row[:2], "radius": row[obstacles.RADIUS]} for row in episode.obstacles.tolist()
     ]
-    return parse(
-        Scene, {"goals": episode.goals.tolist(), "physics": physics, "obstacles": cylinders}, f"seed {seed}"
-    )
+    return parse(Scene, {"goals": episode.goals.tolist(), "physics": physics, "obstacles": cylinders}, f"seed {seed}")

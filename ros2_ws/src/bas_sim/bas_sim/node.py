@@ -33,14 +33,10 @@ _MOST_BEHIND_S = 0.02  # after a longer stall the simulation loses the time rath
 class SimulatedGo1(BasNode):
     def __init__(self) -> None:
         super().__init__("sim_go1")
-        scene = load_scene(
-            Path(self.parameter("scene", "slalom-loaded", "A scene file, or an example's name"))
-        )
+        scene = load_scene(Path(self.parameter("scene", "slalom-loaded", "A scene file, or an example's name")))
         self._lockstep = self.parameter("lockstep", False, "Step once for each command, not in real time")
         self._frame_period_s = 1 / self.parameter("camera_rate", 30.0, "Frames a second", (1.0, 100.0))
-        fov = np.radians(
-            self.parameter("camera_fov", 87.0, "The width of the view in degrees", (30.0, 140.0))
-        )
+        fov = np.radians(self.parameter("camera_fov", 87.0, "The width of the view in degrees", (30.0, 140.0)))
         port = self.parameter("port", 8007, "The UDP port on 127.0.0.1", (1024, 65535))
 
         self._rng, self._camera = np.random.default_rng(0), Camera.centred(*depth_camera.IMAGE_SIZE, fov)
@@ -66,9 +62,9 @@ class SimulatedGo1(BasNode):
             # In lockstep wait for one command; in real time take all that come until the next step is due.
             obeyed = False
             while not (obeyed and self._lockstep):
-                if not select.select(
-                    [self._socket], [], [], 0.1 if self._lockstep else max(due - time.monotonic(), 0)
-                )[0]:
+                if not select.select([self._socket], [], [], 0.1 if self._lockstep else max(due - time.monotonic(), 0))[
+                    0
+                ]:
                     break
                 packet, sender = self._socket.recvfrom(2048)
                 if obeyed := self._firmware.obey(packet):
@@ -99,9 +95,7 @@ class SimulatedGo1(BasNode):
 
     def _publish_depth(self) -> None:
         robots, camera = self._arena.robots, self._camera
-        stamp = (
-            messages.stamp_at(self._firmware.time_s) if self._lockstep else self.get_clock().now().to_msg()
-        )
+        stamp = messages.stamp_at(self._firmware.time_s) if self._lockstep else self.get_clock().now().to_msg()
         exact = depth_camera.render(camera, self._arena.obstacles[0], robots.position[0], robots.quat[0])
         shape = {
             "header": Header(stamp=stamp, frame_id="camera_optical"),

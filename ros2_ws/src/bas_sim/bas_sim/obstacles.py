@@ -44,7 +44,7 @@ def clearance(obstacles: Floats, points: Floats) -> Floats:
 
 @numba.njit(cache=True, inline="always", error_model="numpy")
 def crossing(shape: Floats, x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
-    """Where the line (x, y) + t (dx, dy), in the shape's own frame, enters and leaves it. It misses if enter > leave."""
+    """Where the line (x, y) + t (dx, dy), in the shape's frame, enters and leaves it. A miss has enter > leave."""
     if shape[RADIUS] > 0:
         a, b = dx * dx + dy * dy, x * dx + y * dy
         square = b * b - a * (x * x + y * y - shape[RADIUS] ** 2)
@@ -101,6 +101,4 @@ def nearest_in_sectors(obstacles: Floats, poses: Floats, edges: Floats, max_rang
 
 def exact_scan(obstacles: Floats, poses: Floats, fov: Floats, max_range: float) -> Floats:
     """(N, SCAN_COLUMNS) what a perfect camera at each pose reads, as in `bas_core.signals.Scan`."""
-    return nearest_in_sectors(
-        obstacles, poses, fov[:, None] * np.linspace(-0.5, 0.5, SCAN_COLUMNS + 1), max_range
-    )
+    return nearest_in_sectors(obstacles, poses, fov[:, None] * np.linspace(-0.5, 0.5, SCAN_COLUMNS + 1), max_range)

@@ -33,7 +33,5 @@ def vary_shapes(rng: np.random.Generator, cylinders: Floats) -> Floats:
             shapes.append(obstacles.cylinder((x, y), rng.uniform(0.03, 0.08) if kind else radius, height))
         else:
             half_width = radius * rng.uniform(0.45, 0.7) if kind == 2 else 0.05
-            shapes.append(
-                obstacles.box((x, y), (2 * np.sqrt(radius**2 - half_width**2), 2 * half_width), yaw, height)
-            )
+            shapes.append(obstacles.box((x, y), (2 * np.sqrt(radius**2 - half_width**2), 2 * half_width), yaw, height))
     return np.array(shapes)

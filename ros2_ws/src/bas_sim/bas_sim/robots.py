@@ -94,9 +94,7 @@ class Robots:
         """Put robots at rest at a planar pose with their lowest foot on the floor, their motors holding `q`."""
         quat = frames.from_yaw(pose[:, 2])
         self._qpos[ids, :3] = np.column_stack([pose[:, :2], np.ones(len(ids))])
-        self._qpos[ids, 3:7] = (
-            quat if tilt is None else frames.multiply(quat, frames.from_rotation_vector(tilt))
-        )
+        self._qpos[ids, 3:7] = quat if tilt is None else frames.multiply(quat, frames.from_rotation_vector(tilt))
         self._qpos[ids[:, None], self._q_index] = q
         self._qvel[ids] = self._applied[ids] = self.batch.bind("qacc_warmstart")[ids] = 0.0
         self.batch.forward(ids)

@@ -19,9 +19,7 @@ from bas_sim import conditions, obstacles
 EXAMPLES = Path(__file__).with_name("scenes")
 MAX_FILE_BYTES = 100_000
 SECONDS_PER_GOAL = 9.0
-_BODY_CIRCLES = np.array(
-    [(0.13, 0.0), (-0.05, 0.0), (-0.2, 0.0)]
-)  # with this radius they cover a standing robot
+_BODY_CIRCLES = np.array([(0.13, 0.0), (-0.05, 0.0), (-0.2, 0.0)])  # with this radius they cover a standing robot
 _BODY_RADIUS = 0.17
 
 

@@ -19,9 +19,7 @@ def _record(size: int, **fields: tuple[int, object]) -> np.dtype:
 _MOTOR_COMMAND = _record(
     27, mode=(0, "u1"), q=(1, "<f4"), dq=(5, "<f4"), torque=(9, "<i2"), kp=(11, "<u2"), kd=(13, "<u2")
 )
-_MOTOR_STATE = _record(
-    32, mode=(0, "u1"), q=(1, "<f4"), dq=(5, "<f4"), torque=(11, "<i2"), temperature=(23, "i1")
-)
+_MOTOR_STATE = _record(32, mode=(0, "u1"), q=(1, "<f4"), dq=(5, "<f4"), torque=(11, "<i2"), temperature=(23, "i1"))
 COMMAND = _record(614, header=(0, "S3"), motors=(22, (_MOTOR_COMMAND, 12)), crc=(610, "<u4"))
 STATE = _record(
     807,

@@ -25,10 +25,6 @@ def number(kind: type[int] | type[float], low: float, high: float = math.inf) ->
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--models", type=Path, default=SHIPPED_MODELS, metavar="DIR", help="a bundle (default: ours)"
-    )
-    parser.add_argument(
-        "--max-speed", type=number(float, 0, 100), metavar="V", help="m/s; replaces the scene's limit"
-    )
+    parser.add_argument("--models", type=Path, default=SHIPPED_MODELS, metavar="DIR", help="a bundle (default: ours)")
+    parser.add_argument("--max-speed", type=number(float, 0, 100), metavar="V", help="m/s; replaces the scene's limit")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -26,9 +26,7 @@ def wilson_interval(hits: int, count: int) -> tuple[float, float]:
     """95% bounds on a share, in per cent. Unlike the normal approximation it holds near 0 and 100."""
     middle = hits + _Z95**2 / 2
     half = _Z95 * math.sqrt(hits * (count - hits) / count + _Z95**2 / 4)
-    return max(100 * (middle - half) / (count + _Z95**2), 0.0), min(
-        100 * (middle + half) / (count + _Z95**2), 100.0
-    )
+    return max(100 * (middle - half) / (count + _Z95**2), 0.0), min(100 * (middle + half) / (count + _Z95**2), 100.0)
 
 
 def summarise(results: Results) -> dict[str, Any]:

@@ -41,9 +41,7 @@ class Trial:
 
     def episode(self, seed: int) -> episodes.Episode:
         source = self.source
-        episode = (
-            episodes.SUITES[source](seed) if isinstance(source, str) else episodes.from_scene(source, seed)
-        )
+        episode = episodes.SUITES[source](seed) if isinstance(source, str) else episodes.from_scene(source, seed)
         return episode if self.max_speed is None else replace(episode, max_speed=self.max_speed)
 
 
@@ -79,14 +77,10 @@ def run_batch(trial: Trial, seeds: range) -> Results:
     bundle, count, rng = Bundle(trial.models), len(seeds), np.random.default_rng([seeds[0], 2])
     spec, observer = bundle.spec, bundle.observer
     arena = Arena([trial.episode(seed) for seed in seeds], go1.STANDING_POSE, rng, trial.robot_file)
-    sensing: Sensing = (
-        ExactSensing(arena) if isinstance(trial.source, str) else OnboardSensing(arena, spec, rng)
-    )
+    sensing: Sensing = ExactSensing(arena) if isinstance(trial.source, str) else OnboardSensing(arena, spec, rng)
     estimator, odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
     memory, robots = ObstacleMemory(spec.rays, count), arena.robots
-    shield_settings = (
-        bundle.manifest.shield if trial.shielded else replace(bundle.manifest.shield, threshold=1.0)
-    )
+    shield_settings = bundle.manifest.shield if trial.shielded else replace(bundle.manifest.shield, threshold=1.0)
     shield = Shield(observer, bundle.network("value"), shield_settings, count)
     controller = Controller(observer, bundle.network("agile"), bundle.network("recovery"))
     speed_limit = np.array([episode.max_speed for episode in arena.episodes])
@@ -117,9 +111,7 @@ def run_batch(trial: Trial, seeds: range) -> Results:
         targets = observer.targets(controller.act(frame, goal, rays, estimate, decision))
 
         scored = running & (judge.speed > _MOVING_SPEED) & (judge.time_s > _SETTLING_S)
-        error_sums[scored] += _errors(estimate, Estimate(arena.true_physics(), robots.velocity_in_base()))[
-            scored
-        ]
+        error_sums[scored] += _errors(estimate, Estimate(arena.true_physics(), robots.velocity_in_base()))[scored]
         scored_ticks += scored
         ticks += running
         recovery_ticks += running & decision.recovering
@@ -127,9 +119,7 @@ def run_batch(trial: Trial, seeds: range) -> Results:
         arena.update_physics(judge.time_s)
         robots.drive(spec.tick_s, targets, spec.kp, spec.kd, active=running)
         judge.update(spec.tick_s)
-    return Results(
-        judge.outcome, judge.peak_speed, judge.time_to_goal, ticks, recovery_ticks, scored_ticks, error_sums
-    )
+    return Results(judge.outcome, judge.peak_speed, judge.time_to_goal, ticks, recovery_ticks, scored_ticks, error_sums)
 
 
 def _errors(estimate: Estimate, truth: Estimate) -> Floats:

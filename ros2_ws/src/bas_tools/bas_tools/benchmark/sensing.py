@@ -60,9 +60,7 @@ class OnboardSensing:
         fovs = np.radians(rng.uniform(69, 102, count))
         self._cameras = [Camera.centred(*depth_camera.IMAGE_SIZE, fov) for fov in fovs]
         errors = np.radians(rng.uniform(-2, 2, count))
-        self._as_mounted = [
-            replace(camera, pitch=error) for camera, error in zip(self._cameras, errors, strict=True)
-        ]
+        self._as_mounted = [replace(camera, pitch=error) for camera, error in zip(self._cameras, errors, strict=True)]
         self._period_s, self._delay_s = 1 / rng.choice((15, 30), count), rng.uniform(0.04, 0.08, count)
         self._next_frame_s = np.zeros(count)
         self._on_the_way: list[deque[tuple[float, Scan]]] = [deque() for _ in range(count)]
@@ -81,9 +79,7 @@ class OnboardSensing:
                 self._as_mounted[i], self._arena.obstacles[i], robots.position[i], robots.quat[i]
             )
             image = depth_camera.spoil(image, self._rng)
-            scan = scan_from_depth(
-                image, self._cameras[i], odometry.xy[i], odometry.quat[i], self._spec.rays.max_range
-            )
+            scan = scan_from_depth(image, self._cameras[i], odometry.xy[i], odometry.quat[i], self._spec.rays.max_range)
             self._on_the_way[i].append((time_s + self._delay_s[i], scan))
         for robot, queue in enumerate(self._on_the_way):
             while queue and queue[0][0] <= time_s:

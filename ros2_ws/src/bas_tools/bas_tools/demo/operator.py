@@ -51,9 +51,7 @@ class Operator(Node):
             "latency_p99_ms": p99,
             "real_time_factor": last.time / (self._verdict_at - self._began),
         }
-        return {
-            name: None if math.isnan(value) else round(float(value), 3) for name, value in figures.items()
-        }
+        return {name: None if math.isnan(value) else round(float(value), 3) for name, value in figures.items()}
 
     def _on_state(self, state: RobotState) -> None:
         self.went_limp |= state.mode == RobotState.LIMP and self._mode != RobotState.LIMP

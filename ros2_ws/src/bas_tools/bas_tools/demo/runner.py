@@ -37,11 +37,7 @@ def run_demo(
             operator = Operator(scene)
             try:
                 fault = _follow(operator, graph, watch)
-                ending = (
-                    {"outcome": "fault", "fault": fault}
-                    if fault
-                    else {"outcome": operator.outcome.name.lower()}
-                )
+                ending = {"outcome": "fault", "fault": fault} if fault else {"outcome": operator.outcome.name.lower()}
                 return ending | operator.figures()
             finally:
                 operator.destroy_node()

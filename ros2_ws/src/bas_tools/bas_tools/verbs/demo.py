@@ -16,14 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "--scene", type=Path, default=Path("slalom-loaded"), metavar="FILE", help="default: slalom-loaded"
     )
-    source.add_argument(
-        "--seed", type=number(int, 0, 2**32), metavar="N", help="that episode of the `paper` suite"
-    )
+    source.add_argument("--seed", type=number(int, 0, 2**32), metavar="N", help="that episode of the `paper` suite")
     parser.add_argument("--payload", type=number(float, -4, 30), metavar="KG", help="replaces the scene's")
     parser.add_argument("--friction", type=number(float, 0.01, 5), metavar="MU", help="replaces the scene's")
-    parser.add_argument(
-        "--lockstep", action="store_true", help="wait for each tick's command; for a busy computer"
-    )
+    parser.add_argument("--lockstep", action="store_true", help="wait for each tick's command; for a busy computer")
     add_run_options(parser)
 
 
@@ -44,9 +40,7 @@ def run(args: argparse.Namespace) -> int:
         figures = run_demo(scene, args.models, args.lockstep)
         print(json.dumps(figures))
     else:
-        print(
-            "Starting five nodes and a simulated Go1. The first start compiles, and takes longer.", flush=True
-        )
+        print("Starting five nodes and a simulated Go1. The first start compiles, and takes longer.", flush=True)
         display = Display(scene, live=sys.stdout.isatty())
         figures = run_demo(scene, args.models, args.lockstep, display.update)
         display.finish(figures)

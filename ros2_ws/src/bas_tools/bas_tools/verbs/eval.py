@@ -14,12 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--suite", type=str.lower, choices=("paper", "nominal"), help="default: paper")
     source.add_argument("--scene", type=Path, metavar="FILE", help="a scene, sensed as a real robot would")
-    parser.add_argument(
-        "--episodes", type=number(int, 1, 1_000_000), default=1000, metavar="N", help="default: 1000"
-    )
-    parser.add_argument(
-        "--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="of the first episode"
-    )
+    parser.add_argument("--episodes", type=number(int, 1, 1_000_000), default=1000, metavar="N", help="default: 1000")
+    parser.add_argument("--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="of the first episode")
     parser.add_argument(
         "--method",
         type=str.lower,
@@ -27,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="bas",
         help="bas-agile has no shield",
     )
-    parser.add_argument(
-        "--robot-model", type=Path, metavar="FILE", help="an MJCF of a Go1 to use in place of ours"
-    )
+    parser.add_argument("--robot-model", type=Path, metavar="FILE", help="an MJCF of a Go1 to use in place of ours")
     add_run_options(parser)
 
 
@@ -45,9 +39,7 @@ def run(args: argparse.Namespace) -> int:
     full_world(0, args.robot_model)
 
     trial = runner.Trial(args.models, source, args.method == "bas", args.max_speed, args.robot_model)
-    results = runner.run(
-        trial, range(args.seed, args.seed + args.episodes), show_progress=sys.stderr.isatty()
-    )
+    results = runner.run(trial, range(args.seed, args.seed + args.episodes), show_progress=sys.stderr.isatty())
     figures = report.summarise(results)
     print(json.dumps(figures) if args.json else report.table(figures))
     return 0

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from bas_core.memory import SCAN_COLUMNS, ObstacleMemory
+from bas_core.signals import Scan
+from bas_core.spec import PAPER_RAYS, RaySpec
+from bas_sim import obstacles
+
+SPEC, FOV = RaySpec(), np.array([np.pi / 2])
+
+
+def look(memory, shapes, pose, time_s):
+    pose = np.array([pose], float)
+    ranges = obstacles.exact_scan(np.reshape(shapes, (1, -1, obstacles.COLUMNS)), pose, FOV, 6.0)
+    memory.add(Scan(pose, FOV, ranges), time_s)
+    return memory.rays(pose, time_s)
+
+
+def sector(degrees):
+    return np.searchsorted(SPEC.edges, np.radians(degrees)) - 1
+
+
+@pytest.mark.parametrize("degrees", np.arange(-43, 44, 2.9))
+def test_a_table_leg_cannot_fall_between_two_rays(degrees):
+    at = 2.02 * np.cos(np.radians(degrees)), 2.02 * np.sin(np.radians(degrees))
+    rays = look(ObstacleMemory(SPEC, 1), [obstacles.cylinder(at, 0.02)], (0, 0, 0), 0.0)
+    assert rays.ranges.min() == pytest.approx(2.0, abs=0.01)
+    assert abs(rays.ranges.argmin() - sector(degrees)) <= 1
+
+
+def test_an_obstacle_that_was_passed_is_still_known():
+    memory, pillar = ObstacleMemory(SPEC, 1), [obstacles.cylinder((2.0, 0.8), 0.3)]
+    for tick in range(101):
+        rays = look(memory, pillar, (tick * 0.02, 0, 0), tick * 0.02)
+    assert rays.ranges[0, sector(95)] == pytest.approx(0.5, abs=0.08)
+    assert (rays.ranges[0, : sector(0)] == 6.0).all()
+
+
+def test_a_slow_turn_does_not_wipe_what_leaves_the_view():
+    memory, pole = ObstacleMemory(SPEC, 1), [obstacles.cylinder((0.8, 0.0), 0.05)]
+    for tick in range(400):
+        rays = look(memory, pole, (0, 0, tick * 0.004), tick * 0.02)
+    assert rays.ranges.min() == pytest.approx(0.75, abs=0.03)
+
+
+def test_age_removes_only_what_is_further_than_a_metre():
+    memory = ObstacleMemory(SPEC, 1)
+    look(memory, [obstacles.cylinder((0.8, 0.3), 0.05), obstacles.cylinder((3.0, -1.0), 0.05)], (0, 0, 0), 0.0)
+    rays = look(memory, [], (0, 0, np.pi), 600.0)
+    assert rays.ranges.min() == pytest.approx(0.8, abs=0.03)
+    assert (rays.ranges[rays.ranges > 1] == 6.0).all()
+
+
+def test_seeing_through_an_obstacle_clears_it_but_no_reading_does_not():
+    memory = ObstacleMemory(SPEC, 1)
+    look(memory, [obstacles.cylinder((1.0, 0.0), 0.2)], (0, 0, 0), 0.0)
+    memory.add(Scan(np.zeros((1, 3)), FOV, np.full((1, SCAN_COLUMNS), np.nan)), 0.1)
+    assert memory.rays(np.zeros((1, 3)), 0.1).ranges.min() == pytest.approx(0.8, abs=0.01)
+    assert look(memory, [], (0, 0, 0), 0.2).ranges.min() == 6.0
+
+
+def test_only_where_the_camera_looked_lately_is_seen():
+    memory = ObstacleMemory(SPEC, 1)
+    assert not memory.rays(np.zeros((1, 3)), 0.0).seen.any()
+    seen = look(memory, [], (0, 0, 0), 0.0).seen[0]
+    assert seen[sector(-30) : sector(30)].all()
+    assert not seen[: sector(-70)].any() and not seen[sector(80) :].any()
+    assert not memory.rays(np.zeros((1, 3)), 10.0).seen.any()
+
+
+def test_the_papers_setting_has_eleven_forward_rays_and_no_memory():
+    memory, pillar = ObstacleMemory(PAPER_RAYS, 1), [obstacles.cylinder((1.0, 0.0), 0.2)]
+    assert look(memory, pillar, (0, 0, 0), 0.0).ranges.shape == (1, 11)
+    look(memory, pillar, (0, 0, np.pi), 0.02)
+    assert memory.rays(np.zeros((1, 3)), 0.02).ranges.min() == 6.0
+
+
+def test_a_full_memory_still_takes_what_is_near():
+    memory, rng = ObstacleMemory(SPEC, 1), np.random.default_rng(0)
+    for far in np.linspace(5.9, 2.0, 30):
+        memory.add(Scan(np.zeros((1, 3)), FOV, rng.normal(far, 0.01, (1, SCAN_COLUMNS))), 0.0)
+    assert look(memory, [obstacles.cylinder((-1.0, 0.0), 0.2)], (0, 0, np.pi), 0.0).ranges.min() < 0.81

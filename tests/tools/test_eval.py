@@ -1,0 +1,66 @@
+import json
+
+import pytest
+from scipy.stats import binomtest
+
+from bas_tools.benchmark.report import wilson_interval
+from bas_tools.cli import main
+
+
+@pytest.fixture
+def evaluate(capsys):
+    def run(*arguments):
+        assert main(["eval", "--json", *map(str, arguments)]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_the_shipped_bundle_runs_fast_and_mostly_arrives(evaluate):
+    figures = evaluate("--suite", "paper", "--episodes", 120)
+    assert figures["episodes"] == 120
+    assert figures["collision_pct"] + figures["reach_pct"] + figures["timeout_pct"] == pytest.approx(100)
+    assert figures["reach_pct"] >= 90 and figures["peak_speed"] >= 2.5
+    assert figures["recovery_pct"] > 0 and figures["payload_mae"] < 1.5
+
+
+def test_the_same_seed_gives_the_same_result_and_another_seed_another(evaluate):
+    first, again, other = (evaluate("--scene", "slalom-loaded", "--episodes", 2, "--seed", seed) for seed in (5, 5, 9))
+    assert first == again != other
+
+
+def test_bas_agile_has_no_shield_and_keeps_a_speed_limit(evaluate):
+    figures = evaluate("--suite", "nominal", "--episodes", 10, "--method", "bas-agile", "--max-speed", 1.5)
+    assert figures["recovery_pct"] == 0
+    assert 1.2 < figures["peak_speed"] < 1.9
+
+
+def test_the_table_shows_a_dash_for_a_mean_over_nothing(capsys):
+    assert main(["eval", "--episodes", "1", "--max-speed", "0"]) == 0
+    assert ["Peak", "speed", "-", "m/s"] in [line.split() for line in capsys.readouterr().out.splitlines()]
+
+
+@pytest.mark.parametrize("hits", [0, 3, 50, 100])
+def test_the_interval_is_wilsons(hits):
+    expected = binomtest(hits, 100).proportion_ci(method="wilson")
+    assert wilson_interval(hits, 100) == pytest.approx((100 * expected.low, 100 * expected.high), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["eval", "--episodes", "0"], "--episodes"),
+        (["eval", "--episodes", "2.5"], "whole number"),
+        (["eval", "--max-speed", "nan"], "--max-speed"),
+        (["eval", "--suite", "papers"], "paper"),
+        (["eval", "--suite", "paper", "--scene", "x"], "not allowed"),
+        (["eval", "--scene", "nowhere.yaml"], "No such file"),
+        (["eval", "--models", "nowhere"], "manifest.json"),
+        (["eval", "--robot-model", __file__], "not a usable MJCF"),
+        (["demo", "--friction", "-1"], "--friction"),
+        (["demo", "--seed", "-1"], "--seed"),
+        (["fly"], "invalid choice"),
+    ],
+)
+def test_a_bad_option_is_refused_with_its_cause(refusal, arguments, cause):
+    assert cause in refusal(*arguments)

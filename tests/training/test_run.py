@@ -69,7 +69,7 @@ def test_a_value_that_is_older_than_its_policy_is_not_exported(run, refusal):
     networks = Phase("test", run, parse(Record, json.loads((run / "run.json").read_text()), "").settings).networks(
         *TRAINED
     )
-    checkpoint.save(path, {"value": networks.value}, checkpoint.Progress(100, basis={"recovery": 1536, "agile": 7}))
+    checkpoint.save(path, {"value": networks.value}, checkpoint.Progress(100, basis={"agile": 7, "recovery": 1536}))
     assert "value, which is missing or out of date" in refusal("train", "--out", run, "--resume", "--phase", "export")
 
 

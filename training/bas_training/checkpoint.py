@@ -1,7 +1,6 @@
 """A phase's state on disk: one safetensors file, which runs no code when it is loaded."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from safetensors.torch import save_file
 from bas_core.errors import BadInputError
 
 FORMAT_VERSION = 1
-Parts = Mapping[str, torch.nn.Module | torch.optim.Optimizer]
+Parts = dict[str, torch.nn.Module | torch.optim.Optimizer]
 
 
 @dataclass
@@ -24,7 +23,7 @@ class Progress:
 
 def save(path: Path, parts: Parts, progress: Progress) -> None:
     """A kill at any moment leaves either the old file or the new one."""
-    tensors = {}
+    tensors: dict[str, torch.Tensor] = {}
     for name, part in parts.items():
         state = part.state_dict()
         if isinstance(part, torch.optim.Optimizer):

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 import torch
-from rsl_rl.utils import reduce_gradients_in_buckets
 from torch.nn.functional import mse_loss
 
 from bas_core.arrays import Floats
 from bas_core.history import History
 from bas_core.observations import Observer
 from bas_core.signals import Parameter
+from bas_training.descent import descend
 from bas_training.networks import EstimatorNetwork
 from bas_training.settings import Estimator
 from bas_training.tasks.agile import AgileTask
@@ -45,11 +45,7 @@ class EstimatorTrainer:
             patches, truth = network.encode(histories[rows]), network.outputs(truths[rows])
             guess = network.physics(patches), network.velocities(patches)
             loss = mse_loss(guess[0], truth[:, -1, physics]) + 3 * mse_loss(guess[1], truth[..., velocity])
-            self.optimizer.zero_grad()
-            loss.backward()
-            if workers > 1:
-                reduce_gradients_in_buckets(network.parameters(), workers, 25)
-            self.optimizer.step()
+            descend(self.optimizer, loss, workers)
             errors.append((torch.cat([guess[0], guess[1][:, -1]], 1).detach() - truth[:, -1]).abs().mean(0))
         error = self._layout.unpack((torch.stack(errors).mean(0) * network.outputs.spread).numpy())
         return {

@@ -11,17 +11,12 @@ from tensordict import TensorDict
 from torch import nn
 
 from bas_core.layout import Layout
+from bas_training.checkpoint import Parts
+from bas_training.descent import annealed
 from bas_training.networks import mlp
 from bas_training.settings import Ppo
 from bas_training.symmetry import keep_tied, tie_mlp
 from bas_training.tasks.task import Task
-
-_FINAL_RATE_SHARE = 0.05
-
-
-def annealed(progress: float, start: float) -> float:
-    """1 until `start`, then falling evenly almost to 0 at the end."""
-    return max(min((1 - progress) / (1 - start), 1.0), _FINAL_RATE_SHARE)
 
 
 class Learner:
@@ -29,7 +24,7 @@ class Learner:
         """`layouts` are the actor's and the critic's."""
         self._settings, self._rank, self._workers = settings, rank, workers
         actor, critic = mlp(layouts[0], settings.actor, action.size), mlp(layouts[1], settings.critic, 1)
-        self._policy = actor
+        self.policy = actor
         self.actor = self._wrap(
             "actor",
             actor,
@@ -37,18 +32,18 @@ class Learner:
         )
         self.critic = self._wrap("critic", critic, None)
         rest = [*self.actor.distribution.parameters(), *critic.parameters()]
-        groups = [{"params": actor.parameters(), "weight_decay": settings.l2}, {"params": rest}]
+        groups: list[dict[str, Any]] = [{"params": actor.parameters(), "weight_decay": settings.l2}, {"params": rest}]
         self.optimizer = torch.optim.Adam(groups, settings.learning_rate, fused=True)
         noise = {self.actor.distribution.log_std_param: lambda x: x[action.mirror_order()]}
         keep_tied(self.optimizer, tie_mlp(actor, layouts[0], action) | tie_mlp(critic, layouts[1], None) | noise)
         self.optimizer.register_step_post_hook(self._clip_weights)
 
     @property
-    def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
+    def parts(self) -> Parts:
         """What a checkpoint must hold."""
         noise = self.actor.distribution
         return {
-            "policy": self._policy,
+            "policy": self.policy,
             "noise": noise,
             "critic": self.critic.mlp,
             "optimizer": self.optimizer,
@@ -106,7 +101,7 @@ class Learner:
     @torch.no_grad()
     def _clip_weights(self, *_: Any) -> None:
         """Bounded weights keep the policy, and so the value, Lipschitz in the physics (the paper's Theorem 1)."""
-        for parameter in self._policy.parameters():
+        for parameter in self.policy.parameters():
             parameter.clamp_(-self._settings.weight_clip, self._settings.weight_clip)
 
     @staticmethod

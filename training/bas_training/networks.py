@@ -28,7 +28,7 @@ class Normaliser(nn.Module):
         return x * self.spread + self.centre
 
 
-def layers(*widths: int) -> list[nn.Module]:
+def layers(*widths: int) -> Sequence[nn.Module]:
     """Linear layers of these widths, with an activation between each two."""
     return [part for a, b in pairwise(widths) for part in (nn.SiLU(), nn.Linear(a, b))][1:]
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from rsl_rl.utils import reduce_gradients_in_buckets
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from bas_core.arrays import Bools, Floats
 from bas_core.signals import GOAL_TOLERANCE
+from bas_training.descent import descend
 from bas_training.settings import Value
 
 _ARRIVAL_SPEED = 0.3  # m/s
@@ -71,7 +71,7 @@ def fit(
         observations = torch.from_numpy(rollout.observations).float()
         with torch.no_grad():
             values = torch.stack([network(tick)[:, 0] for tick in observations]).numpy()
-        inputs.append(observations[:-1][rollout.on_policy])
+        inputs.append(observations[:-1][torch.from_numpy(rollout.on_policy)])
         wanted.append(torch.from_numpy(targets(rollout, values, settings)[rollout.on_policy]))
     x, y = torch.cat(inputs), torch.cat(wanted)
     # Counted before the off-policy steps are dropped, so that every worker takes as many steps.
@@ -79,10 +79,6 @@ def fit(
     before_tanh, total = network[:-1], 0.0
     for rows in torch.randperm(len(x)).tensor_split(minibatches):
         loss = binary_cross_entropy_with_logits(2 * before_tanh(x[rows])[:, 0], (y[rows] + 1) / 2)
-        optimizer.zero_grad()
-        loss.backward()
-        if workers > 1:
-            reduce_gradients_in_buckets(network.parameters(), workers, 25)
-        optimizer.step()
+        descend(optimizer, loss, workers)
         total += loss.item()
     return total / minibatches

@@ -12,17 +12,18 @@ import torch.distributed
 import torch.multiprocessing
 
 from bas_core.errors import BadInputError, unknown
+from bas_training.phases.agile import train_agile
 from bas_training.phases.export import export
 from bas_training.phases.finetune import finetune_estimator
 from bas_training.phases.phase import Phase
-from bas_training.phases.policies import train_agile, train_recovery
+from bas_training.phases.recovery import train_recovery
 from bas_training.phases.value import train_value
 from bas_training.run_folder import claim
 from bas_training.settings import Settings
 
 PHASES: dict[str, Callable[[Phase], None]] = {
-    "recovery": train_recovery,
     "agile": train_agile,
+    "recovery": train_recovery,
     "value": train_value,
     "finetune": finetune_estimator,
     "export": export,

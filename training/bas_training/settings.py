@@ -62,7 +62,7 @@ class World:
     push_speed: NonNegativeFloat = 0.5  # m/s
     push_interval_s: PositiveFloat = 8.0
     physics_interval_s: PositiveFloat = 20.0
-    gait_ramp_steps: PositiveInt = 12_000_000  # the gait's weights grow over these
+    gait_ramp_steps: PositiveInt = 12_000_000  # the agile task's gait weights grow over these
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -105,8 +105,15 @@ class RecoveryWeights:
 @dataclass(frozen=True, config=STRICT)
 class Recovery:
     ppo: Ppo = Ppo(
-        steps=12_000_000, actor=(192, 96, 64), critic=(128, 64, 64), gamma=0.98, entropy=0.007, anneal_from=0.5
+        steps=8_000_000,
+        actor=(192, 96, 64),
+        critic=(128, 64, 64),
+        learning_rate=6e-4,
+        entropy=0.002,
+        initial_std=0.45,
+        gamma=0.98,
     )
+    imitation_share: Share = 0.08  # of its steps, at the start, in which it copies the agile policy
     weights: RecoveryWeights = RecoveryWeights()
     entry_speed: PositiveFloat = 4.0  # m/s, the most at which it takes over
 

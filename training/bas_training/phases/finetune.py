@@ -5,8 +5,9 @@ import numpy as np
 from bas_core.controller import Controller
 from bas_core.observations import planar_twist
 from bas_core.shield import Shield
+from bas_training.checkpoint import Parts
+from bas_training.descent import annealed
 from bas_training.estimator_trainer import EstimatorTrainer
-from bas_training.learner import annealed
 from bas_training.networks import as_function
 from bas_training.phases.phase import Phase
 from bas_training.tasks.agile import AgileTask
@@ -14,10 +15,10 @@ from bas_training.tasks.agile import AgileTask
 
 def finetune_estimator(phase: Phase) -> None:
     settings, finetune = phase.settings, phase.settings.finetune
-    networks = phase.networks("recovery", "agile", "value")
+    networks = phase.networks("agile", "recovery", "value")
     observer, count = networks.observer, settings.agile.ppo.robots // settings.workers
     trainer = EstimatorTrainer(networks.estimator, observer, settings.estimator, count)
-    parts = {"estimator": networks.estimator, "optimizer": trainer.optimizer}
+    parts: Parts = {"estimator": networks.estimator, "optimizer": trainer.optimizer}
     progress, rng = phase.resume(parts)
     task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)
     shield = Shield(observer, as_function(networks.value), settings.shield, count)

@@ -15,7 +15,7 @@ from bas_training import checkpoint
 from bas_training.networks import Networks
 from bas_training.settings import Settings
 
-TRAINED = ("recovery", "agile", "value", "finetune")
+TRAINED = ("agile", "recovery", "value", "finetune")
 _HEADLINES = ("episode/", "value/")
 
 

@@ -9,7 +9,8 @@ from bas_core.controller import Controller
 from bas_core.observations import planar_twist
 from bas_core.shield import Decision
 from bas_training import reach_avoid
-from bas_training.learner import annealed
+from bas_training.checkpoint import Parts
+from bas_training.descent import annealed
 from bas_training.networks import Networks, as_function
 from bas_training.phases.phase import Phase
 from bas_training.symmetry import keep_tied, tie_mlp
@@ -54,10 +55,10 @@ class Collector:
 
 def train_value(phase: Phase) -> None:
     settings, value = phase.settings, phase.settings.value
-    networks = phase.networks("recovery", "agile")
+    networks = phase.networks("agile", "recovery")
     optimizer = torch.optim.AdamW(networks.value.parameters(), weight_decay=value.weight_decay, fused=True)
     keep_tied(optimizer, tie_mlp(networks.value, networks.observer.value, None))
-    parts = {"value": networks.value, "optimizer": optimizer}
+    parts: Parts = {"value": networks.value, "optimizer": optimizer}
     progress, rng = phase.resume(parts)
     task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)
     collector, replay = Collector(task, networks), deque[reach_avoid.Rollout](maxlen=value.replay)

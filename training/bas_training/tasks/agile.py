@@ -103,7 +103,7 @@ class AgileTask(Task):
         )
         motion.resting = run.resting
         weights = vars(agile.weights) | {"crash": agile.weights.crash * self.ramp(agile.crash_ramp_steps)}
-        reward = self.reward(agile_rewards, weights, run)
+        reward = self.reward(agile_rewards, weights, run, 0.15 + 0.85 * self.ramp(self.settings.world.gait_ramp_steps))
 
         tick_s = self.settings.spec.tick_s
         self._time_left -= tick_s * ~run.resting

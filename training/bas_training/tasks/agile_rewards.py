@@ -9,6 +9,7 @@ from bas_core.arrays import Bools, Floats
 from bas_core.signals import Goal
 
 _BRAKING = 2.5  # m/s² that the approach to a goal allows for
+TURN_GAIN = 2.5  # rad/s asked for each rad of heading error
 _HEADING_RADIUS = 1.5  # m; nearer than this, a goal's heading counts
 
 
@@ -69,7 +70,7 @@ def speeding(r: Run) -> Floats:
 
 
 def turning(r: Run) -> Floats:
-    wanted = np.clip(2.5 * np.nan_to_num(r.goal.heading_error), -2.0, 2.0) * r.aligning
+    wanted = np.clip(TURN_GAIN * np.nan_to_num(r.goal.heading_error), -2.0, 2.0) * r.aligning
     return np.minimum(np.abs(r.yaw_rate - wanted), 2.5) * (r.aligning | r.resting)
 
 

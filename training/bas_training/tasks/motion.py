@@ -18,7 +18,7 @@ class Motion:
         self._thighs, self._calves = (
             [robots.model.body(f"{leg}_{link}").id for leg in go1.LEGS] for link in ("thigh", "calf")
         )
-        self.feet = np.zeros((count, 4, 3))
+        self.feet: Floats = np.zeros((count, 4, 3))
         self.action = np.zeros((count, 12), np.float32)
         self.air_time = np.zeros((count, 4))
         self.resting = np.zeros(count, bool)  # the task sets it: the robot should be standing still

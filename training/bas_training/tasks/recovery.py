@@ -62,7 +62,7 @@ class RecoveryTask(Task):
     def _take_over(self, ids: Ints) -> None:
         """Start in mid-stride, as after the agile policy."""
         rng, robots, count = self.rng, self.robots, len(ids)
-        hardness = 0.2 + 0.8 * self.ramp(self.settings.recovery.ppo.steps // 2 + 1)
+        hardness = 0.2 + 0.8 * self.ramp(self.settings.recovery.ppo.steps // 3 + 1)
         self.respawn(ids, disorder=0.6 * hardness)
         top = self.settings.recovery.entry_speed
         velocity = hardness * rng.uniform((-0.5, -0.7), (top, 0.7), (count, 2))

@@ -104,12 +104,11 @@ class Task(ABC):
         self.robots.drive(spec.tick_s, sent, kp, kd)
         self.motion.update(action, np.abs(spec.default_pose + spec.action_scale * action - targets), spec.tick_s)
 
-    def reward(self, terms: ModuleType, weights: dict[str, float], subject: Any) -> Floats:
+    def reward(self, terms: ModuleType, weights: dict[str, float], subject: Any, gait_share: float = 1.0) -> Floats:
         """The weighted sum of the task's own terms, each called on `subject`, and the gait's."""
-        share = 0.15 + 0.85 * self.ramp(self.settings.world.gait_ramp_steps)
         parts = {name: weight * getattr(terms, name)(subject) for name, weight in weights.items()}
         for name, weight in vars(self.settings.gait).items():
-            parts[name] = share * weight * getattr(gait_rewards, name)(self.motion)
+            parts[name] = gait_share * weight * getattr(gait_rewards, name)(self.motion)
         for name, part in parts.items():
             self.note(f"reward/{name}", part.mean(keepdims=True))
         return _REWARD_SCALE * sum(parts.values(), np.zeros(self.count))

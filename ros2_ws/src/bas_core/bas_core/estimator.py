@@ -28,7 +28,7 @@ class Odometry:
         self.xy = np.zeros((count, 2))
         self.quat = frames.from_yaw(np.zeros(count))
         self._undo_first_yaw: Floats | None = None
-        self._velocity = np.zeros((count, 2))
+        self._velocity: Floats = np.zeros((count, 2))
 
     def update(self, state: RobotState, estimate: Estimate, elapsed_s: float, running: bool) -> None:
         """Unless `running` the robot stays put, so that no drift builds up while it lies or stands."""

@@ -85,7 +85,7 @@ def _add(
             if math.isfinite(reading) and not known[column]:
                 slot = count
                 if count == _CAPACITY:
-                    slot = np.argmax((mine[:, 0] - x) ** 2 + (mine[:, 1] - y) ** 2)
+                    slot = int(np.argmax((mine[:, 0] - x) ** 2 + (mine[:, 1] - y) ** 2))
                 mine[slot, 0], mine[slot, 1], mine[slot, 2] = x + reading * dx, y + reading * dy, now
                 count = min(count + 1, _CAPACITY)
             if column % 3 == 1 and not math.isnan(reading):

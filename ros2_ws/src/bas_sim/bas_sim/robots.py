@@ -101,8 +101,8 @@ class Robots:
         self._qpos[ids, 2] -= self.feet[ids, :, 2].min(axis=1) - go1.FOOT_RADIUS
         self.batch.forward(ids)
         self.touched[ids] = False
-        for row, value in enumerate((q, go1.STAND_KP, go1.STAND_KD, 0.0)):
-            self._commands[ids, row] = value
+        self._commands[ids] = np.array([0.0, go1.STAND_KP, go1.STAND_KD, 0.0])[:, None]
+        self._commands[ids, actuators.TARGET] = q
 
     def drive(
         self,

@@ -70,7 +70,7 @@ class Physics(_Typed):
 
     def apply_to(self, physics: conditions.Physics) -> None:
         """Overwrite what this gives, and leave the rest."""
-        columns = (Parameter.PAYLOAD, Parameter.FRICTION, COM)
+        columns: tuple[int | slice, ...] = (Parameter.PAYLOAD, Parameter.FRICTION, COM)
         for column, value in zip(columns, (self.payload, self.friction, self.com), strict=True):
             if value is not None:
                 physics.parameters[:, column] = value

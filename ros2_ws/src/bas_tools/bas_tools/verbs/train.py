@@ -9,7 +9,7 @@ EXTRA = "train"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run's folder; new or empty")
     parser.add_argument("--resume", action="store_true", help="go on with the run in DIR from its checkpoints")
-    parser.add_argument("--phase", help="only this one: recovery, agile, value, finetune or export")
+    parser.add_argument("--phase", help="only this one: agile, recovery, value, finetune or export")
     parser.add_argument(
         "--set",
         action="extend",

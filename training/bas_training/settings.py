@@ -14,7 +14,7 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 66_000_000  # robot-steps, over all workers
+    steps: PositiveInt = 56_000_000  # robot-steps, over all workers
     robots: PositiveInt = 1024  # over all workers
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2
@@ -76,8 +76,9 @@ class AgileWeights:
     turning: float = -0.5
     looking_away: float = -0.3
     moving_blind: float = -0.5
+    stalling: float = -1.2
     close_shave: float = -1.2
-    crash: float = -300.0
+    crash: float = -200.0
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -86,7 +87,8 @@ class Agile:
     weights: AgileWeights = AgileWeights()
     cruise_speed: PositiveFloat = 3.6  # m/s; going faster earns nothing
     obstacle_ramp_steps: PositiveInt = 8_000_000  # the cruise speed grows over these too
-    crash_ramp_steps: PositiveInt = 30_000_000  # a robot that fears crashes from the start never sets off
+    crash_ramp_steps: PositiveInt = 20_000_000  # a robot that fears crashes from the start never sets off
+    stand_share: Share = 0.5  # of new robots, which first stand as the bridge makes them, up to a full history
     fusion_rate: NonNegativeFloat = 2.0  # the estimate's share of the policy's input is min(rate * progress, 1)
 
 

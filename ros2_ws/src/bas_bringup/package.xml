@@ -7,12 +7,12 @@
   <license>Apache-2.0</license>
 
   <exec_depend>bas_controller</exec_depend>
-  <exec_depend>bas_core</exec_depend>
   <exec_depend>bas_estimator</exec_depend>
   <exec_depend>bas_go1_bridge</exec_depend>
   <exec_depend>bas_ray_predictor</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rmw_fastrtps_cpp</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -9,10 +9,11 @@
   <exec_depend>bas_core</exec_depend>
   <exec_depend>bas_msgs</exec_depend>
   <exec_depend>bas_ros</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
-  <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

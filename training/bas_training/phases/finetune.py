@@ -1,7 +1,5 @@
 """Phase 3: the estimator again, on histories that the whole system writes: standing, agile and recovering."""
 
-import numpy as np
-
 from bas_core.controller import Controller
 from bas_core.observations import planar_twist
 from bas_core.shield import Shield
@@ -23,18 +21,13 @@ def finetune_estimator(phase: Phase) -> None:
     task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)
     shield = Shield(observer, as_function(networks.value), settings.shield, count)
     controller = Controller(observer, as_function(networks.agile), as_function(networks.recovery))
-    # As on the robot, a run starts after a stand as long as the history. The first ones are staggered.
-    stand_left = rng.integers(settings.spec.history_steps, size=count)
 
     def iterate() -> tuple[int, dict[str, float]]:
         for _ in range(finetune.horizon):
             task.sense()
             trainer.gather(task, finetune.sample_share)
             decision = shield.decide(planar_twist(task.state, task.estimate), task.goal, task.rays, task.estimate)
-            task.standing = stand_left > 0
             task.step(controller.act(task.frame, task.goal, task.rays, task.estimate, decision))
-            np.subtract(stand_left, 1, out=stand_left)
-            stand_left[task.respawned] = settings.spec.history_steps
         rate_share = finetune.rate_share * annealed(progress.steps / finetune.steps, 0.0)
         figures = task.statistics() | trainer.fit(rate_share, settings.workers)
         return finetune.horizon * count * settings.workers, figures

@@ -37,13 +37,14 @@ class Collector:
             self._takeover_left_s[ids] = task.rng.uniform(0.05, 0.7, len(ids))
             self._twist[ids] = task.rng.uniform((-0.4, -1, -1), 1, (len(ids), 3)) * task.settings.spec.max_twist
             decision = Decision(np.zeros(task.count), self._takeover_left_s > 0, self._twist)
+            on_policy = ~decision.recovering & (task.stand_left <= 0)
             speed = np.linalg.norm(task.truth.velocity[:, :2], axis=1)
             distance = np.linalg.norm(task.goal.in_base, axis=1) * (task.goal.speed_limit > 0)
             step = task.step(self._controller.act(task.frame, task.goal, task.rays, task.estimate, decision))
             self._takeover_left_s = (self._takeover_left_s - task.settings.spec.tick_s) * ~step.failed
             self._observation = self._observe()
             observations.append(self._observation)
-            ticks.append((reach_avoid.goal_margin(distance, speed), ~decision.recovering, step.failed, step.timed_out))
+            ticks.append((reach_avoid.goal_margin(distance, speed), on_policy, step.failed, step.timed_out))
         return reach_avoid.Rollout(np.array(observations), *(np.array(part) for part in zip(*ticks, strict=True)))
 
     def _observe(self) -> np.ndarray:

@@ -122,6 +122,9 @@ class AgileTask(Task):
         if len(self.respawned):
             self.respawn(self.respawned, disorder=0.3)
             self.estimator.restart(self.respawned)
+            luck, length = self.rng.random((2, len(self.respawned)))
+            steps = self.settings.spec.history_steps
+            self.stand_left[self.respawned] = (luck < agile.stand_share) * steps * np.minimum(0.3 + length, 1.0)
         if ended.any():
             self._begin(np.flatnonzero(ended))
         changing = self.now_and_then(_LIMIT_INTERVAL_S)

@@ -87,6 +87,12 @@ def moving_blind(r: Run) -> Floats:
     return (2 * backward + sideways) * ~r.aligning
 
 
+def stalling(r: Run) -> Floats:
+    """Without it, waiting in front of an obstacle is a cheap way never to crash."""
+    pace = r.speed + 0.2 * np.abs(r.yaw_rate)
+    return np.maximum(np.minimum(r.goal.speed_limit, 1.0) / 2 - pace, 0.0) * ((r.distance > 0.5) & ~r.aligning)
+
+
 def close_shave(r: Run) -> Floats:
     margin = 0.1 + 0.04 * r.speed
     return np.clip(1 - r.clearance / margin, 0.0, 1.0)

@@ -57,7 +57,9 @@ class Task(ABC):
         self.actor_layout, self.critic_layout = self.layouts(self.observer)
         self.robots = Robots(fast_world(), count, rng)
         self.motion = Motion(self.robots)
-        self.standing = np.zeros(count, bool)  # these ignore their actions, as in the bridge's `stand`
+        self.stand_left = np.zeros(
+            count, int
+        )  # ticks for which a robot ignores its actions, as in the bridge's `stand`
         self._statistics: dict[str, list[float]] = defaultdict(list)
 
     @staticmethod
@@ -100,8 +102,9 @@ class Task(ABC):
             self.robots.set_physics(changed, physics)
         targets = self.observer.targets(action)
         modes = ((go1.STANDING_POSE, targets), (go1.STAND_KP, spec.kp), (go1.STAND_KD, spec.kd))
-        sent, kp, kd = (np.where(self.standing[:, None], stand, run) for stand, run in modes)
+        sent, kp, kd = (np.where(self.stand_left[:, None] > 0, stand, run) for stand, run in modes)
         self.robots.drive(spec.tick_s, sent, kp, kd)
+        self.stand_left -= 1
         self.motion.update(action, np.abs(spec.default_pose + spec.action_scale * action - targets), spec.tick_s)
 
     def reward(self, terms: ModuleType, weights: dict[str, float], subject: Any, gait_share: float = 1.0) -> Floats:

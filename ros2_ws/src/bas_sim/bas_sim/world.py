@@ -23,6 +23,9 @@ def fast_world() -> mujoco.MjModel:
     # Newton's method does, at half its cost.
     spec.option.solver = mujoco.mjtSolver.mjSOL_PGS
     spec.option.iterations = 6
+    spec.option.tolerance = 1e-3
+    for unused in ("SPRING", "DAMPER", "ACTUATION", "EQUALITY", "FRICTIONLOSS"):
+        spec.option.disableflags |= getattr(mujoco.mjtDisableBit, f"mjDSBL_{unused}").value
     return spec.compile()
 
 

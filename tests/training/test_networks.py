@@ -9,7 +9,7 @@ from bas_core.bundle import NETWORKS, Bundle, input_shape
 from bas_core.observations import Observer
 from bas_core.spec import Spec
 from bas_sim.robots import Robots
-from bas_sim.world import fast_world
+from bas_sim.world import full_world
 from bas_training.learner import Learner
 from bas_training.networks import Networks
 from bas_training.phases.phase import TRAINED, Phase
@@ -45,7 +45,7 @@ def test_trained_networks_treat_left_and_right_alike(trained, name):
 
 
 def test_the_layouts_mirror_is_the_physical_one():
-    rng, robots = np.random.default_rng(0), Robots(fast_world(), 2, np.random.default_rng(0))
+    rng, robots = np.random.default_rng(0), Robots(full_world(0), 2, np.random.default_rng(0))
     robots.place(np.arange(2), np.zeros((2, 3)), go1.STANDING_POSE)
     for _ in range(8):
         action = torch.tensor(rng.normal(size=12))

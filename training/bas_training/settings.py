@@ -117,7 +117,7 @@ class Recovery:
     )
     imitation_share: Share = 0.08  # of its steps, at the start, in which it copies the agile policy
     weights: RecoveryWeights = RecoveryWeights()
-    entry_speed: PositiveFloat = 4.0  # m/s, the most at which it takes over
+    entry_speed: PositiveFloat = 2.5  # m/s, the most at which a robot is thrown in
 
 
 @dataclass(frozen=True, config=STRICT)

@@ -6,15 +6,20 @@ from torch.nn.functional import mse_loss
 
 from bas_core.arrays import Floats
 from bas_core.signals import Estimate, Goal, Rays
+from bas_sim.conditions import Physics
+from bas_sim.robots import Snapshot
 from bas_training.descent import descend
 from bas_training.learner import Learner
 from bas_training.networks import Networks, as_function
 from bas_training.phases.phase import Phase
+from bas_training.settings import Settings
+from bas_training.tasks.agile import AgileTask
 from bas_training.tasks.agile_rewards import TURN_GAIN
 from bas_training.tasks.recovery import RecoveryTask
 
 _GOAL_AHEAD = 1.2  # m; near enough that the agile policy minds the goal's heading
 _MINIBATCH = 256
+_STRIDE_TICKS = 250
 
 
 def _as_the_agile_policy_would(networks: Networks, task: RecoveryTask, observation: Floats) -> Floats:
@@ -28,6 +33,16 @@ def _as_the_agile_policy_would(networks: Networks, task: RecoveryTask, observati
     return as_function(networks.agile)(observer.for_agile(observer.frame.pack(**parts), goal, rays, truth))
 
 
+def _strides(settings: Settings, networks: Networks, rng: np.random.Generator) -> tuple[Snapshot, Physics]:
+    """States from a few seconds of the agile policy's running, the faster the likelier."""
+    task, taken = AgileTask.at_full_difficulty(settings, rng, networks.estimator), []
+    for _ in range(_STRIDE_TICKS):
+        task.step(as_function(networks.agile)(task.observe()[0]))
+        speed = np.linalg.norm(task.robots.velocity, axis=1) + 0.2
+        taken.append(task.robots.snapshot(rng.choice(task.count, task.count // 5 + 1, p=speed / speed.sum())))
+    return Snapshot.join([state for state, _ in taken]), Physics.join([physics for _, physics in taken])
+
+
 def train_recovery(phase: Phase) -> None:
     """From nothing, a policy that is not told its velocity takes many millions of steps to set off."""
     settings, ppo = phase.settings, phase.settings.recovery.ppo
@@ -36,7 +51,11 @@ def train_recovery(phase: Phase) -> None:
         RecoveryTask.layouts(networks.observer), networks.observer.action, ppo, phase.rank, settings.workers
     )
     progress, rng = phase.resume(learner.parts)
-    task = RecoveryTask(settings, ppo.robots // settings.workers, rng, progress.steps)
+    if progress.steps >= ppo.steps:
+        return
+    task = RecoveryTask(
+        settings, ppo.robots // settings.workers, rng, _strides(settings, networks, rng), progress.steps
+    )
 
     def imitate() -> tuple[int, dict[str, float]]:
         """The pupil drives, so that it is corrected in the states that it really gets into."""

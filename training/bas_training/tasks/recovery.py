@@ -6,19 +6,31 @@ from bas_core import frames
 from bas_core.arrays import Floats, Ints
 from bas_core.layout import Layout
 from bas_core.observations import Observer
+from bas_sim.conditions import Physics
+from bas_sim.robots import Snapshot
 from bas_training.settings import Settings
 from bas_training.tasks import recovery_rewards
 from bas_training.tasks.task import HIDDEN_TERMS, Step, Task
 
-_EPISODE_S = 4.0
-_TWIST_INTERVAL_S = 1.5
+_EPISODE_S = 2.0
+_STRIDE_SHARE = 0.8
+_TWIST_INTERVAL_S = 1.2
 _STOP_SHARE = 0.22
-_RESPAWN_SHARE = 0.6  # the others go on, some of them into long stands
+_RESPAWN_SHARE = 0.7  # the others go on, some of them into long stands
 
 
 class RecoveryTask(Task):
-    def __init__(self, settings: Settings, count: int, rng: np.random.Generator, steps_done: int = 0) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        count: int,
+        rng: np.random.Generator,
+        strides: tuple[Snapshot, Physics],
+        steps_done: int = 0,
+    ) -> None:
+        """`strides` are states of the agile policy, to take over from."""
         super().__init__(settings, count, rng, steps_done)
+        self._strides = strides
         self._twist = np.zeros((count, 3))
         self._time_left = rng.uniform(0, _EPISODE_S, count)
         self._take_over(np.arange(count))
@@ -60,14 +72,16 @@ class RecoveryTask(Task):
         return Step(reward, tracking.fallen, timed_out)
 
     def _take_over(self, ids: Ints) -> None:
-        """Start in mid-stride, as after the agile policy."""
+        """Mostly from the agile policy's own strides; otherwise thrown forward in a random pose."""
         rng, robots, count = self.rng, self.robots, len(ids)
-        hardness = 0.2 + 0.8 * self.ramp(self.settings.recovery.ppo.steps // 3 + 1)
-        self.respawn(ids, disorder=0.6 * hardness)
-        top = self.settings.recovery.entry_speed
-        velocity = hardness * rng.uniform((-0.5, -0.7), (top, 0.7), (count, 2))
+        self.respawn(ids, disorder=0.5)
+        velocity = rng.uniform((-0.5, -0.5), (self.settings.recovery.entry_speed, 0.5), (count, 2))
         robots.velocity[ids, :2] = frames.turn(velocity, frames.yaw_of(robots.quat[ids]))
-        robots.angular_velocity[ids] = hardness * rng.uniform(-1, 1, (count, 3)) * (1, 1, 2)
+        running = ids[rng.random(count) < _STRIDE_SHARE]
+        chosen = rng.integers(len(self._strides[0].state), size=len(running))
+        robots.restore(running, self._strides[0].rows(chosen), self._strides[1].rows(chosen))
+        robots.angular_velocity[ids] += rng.uniform(-0.7, 0.7, (count, 3))
+        self.motion.restart(ids)
         self._draw_twist(ids)
 
     def _draw_twist(self, ids: Ints) -> None:

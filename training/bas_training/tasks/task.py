@@ -57,9 +57,7 @@ class Task(ABC):
         self.actor_layout, self.critic_layout = self.layouts(self.observer)
         self.robots = Robots(fast_world(), count, rng)
         self.motion = Motion(self.robots)
-        self.stand_left = np.zeros(
-            count, int
-        )  # ticks for which a robot ignores its actions, as in the bridge's `stand`
+        self.stand_left = np.zeros(count, int)  # ticks that a robot is still held in the bridge's `stand`
         self._statistics: dict[str, list[float]] = defaultdict(list)
 
     @staticmethod

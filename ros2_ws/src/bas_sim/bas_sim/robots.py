@@ -3,6 +3,8 @@
 The world's frame is the floor's. A slope tilts gravity, and the IMU with it.
 """
 
+from dataclasses import dataclass
+
 import mujoco
 import numpy as np
 from mjbatch import Batch
@@ -12,13 +14,21 @@ from bas_core.arrays import Bools, Floats, Ints
 from bas_core.motors import limit_torque
 from bas_core.signals import COM, Parameter, RobotState
 from bas_sim import actuators
-from bas_sim.conditions import Flaws, Physics
+from bas_sim.conditions import Columns, Flaws, Physics
 
 GRAVITY = 9.81
 CONTACT_FORCE = 3.0  # N
 _PAYLOAD_INERTIA = np.array([0.0039, 0.0064, 0.0079])  # m² (per kg) of a 25 x 18 x 12 cm box
 # Half-widths of the uniform sensor noise, and the chance that a foot sensor is wrong for a tick.
 _NOISE = {"tilt": 0.04, "gyro": 0.2, "q": 0.01, "dq": 1.5, "contact": 0.08}
+
+
+@dataclass(frozen=True)
+class Snapshot(Columns):
+    """Robots in mid-stride."""
+
+    state: Floats  # MuJoCo's own
+    commands: Floats
 
 
 class Robots:
@@ -103,6 +113,14 @@ class Robots:
         self.touched[ids] = False
         self._commands[ids] = np.array([0.0, go1.STAND_KP, go1.STAND_KD, 0.0])[:, None]
         self._commands[ids, actuators.TARGET] = q
+
+    def snapshot(self, ids: Ints) -> tuple[Snapshot, Physics]:
+        return Snapshot(self.batch.bind("state")[ids], self._commands[ids]), self.physics.rows(ids)
+
+    def restore(self, ids: Ints, snapshot: Snapshot, physics: Physics) -> None:
+        self.batch.bind("state")[ids], self._commands[ids] = snapshot.state, snapshot.commands
+        self.set_physics(ids, physics)
+        self.batch.forward(ids)
 
     def drive(
         self,

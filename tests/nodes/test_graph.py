@@ -1,13 +1,20 @@
 """The real nodes as processes, against the simulated Go1, in lockstep so that a slow computer changes nothing."""
 
 import json
+import select
+import signal
+import socket
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from bas_bringup import graph
+from bas_core import go1
+from bas_sim import wire
 from bas_tools.cli import main
+from bas_tools.demo.processes import Graph, own_domain
 
 
 def demo(capsys, *arguments):
@@ -56,3 +63,27 @@ def test_imports_point_one_way(modules, forbidden):
     code = f"import sys, {', '.join(modules.split())}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not set(forbidden.split()) & set(loaded)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_stiff_robot_is_left_damped_when_the_bridge_ends(tmp_path, ending):
+    bridge = graph.in_simulation("", lockstep=True)[0]
+    state = np.zeros((), wire.STATE)
+    state["quat"][0], state["motors"]["q"] = 1.0, go1.LYING_POSE
+    with socket.socket(type=socket.SOCK_DGRAM) as robot, own_domain(), Graph([bridge], tmp_path) as running:
+        robot.bind(("127.0.0.1", bridge.parameters["robot_port"]))
+        robot.settimeout(60)
+        while True:
+            packet, peer = robot.recvfrom(2048)
+            if wire.decode_command(packet)["kp"].all():
+                break
+            state["tick_ms"] += 2
+            robot.sendto(wire.encode_state(state), peer)
+        process = running.processes["go1_bridge"]
+        process.send_signal(ending)
+        process.send_signal(ending)
+        assert process.wait(60) == 0
+        while select.select([robot], [], [], 0)[0]:
+            packet = robot.recv(2048)
+    motors = wire.decode_command(packet)
+    assert (motors["mode"] == 0x0A).all() and not motors["kp"].any() and (motors["kd"] == 3 * 16).all()

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
-import rclpy
 from bas_msgs.msg import JointCommand, RobotState
 from std_srvs.srv import Trigger
 
@@ -18,7 +17,7 @@ from bas_go1_bridge.link import Link
 from bas_go1_bridge.packets import DAMPING, Reading
 from bas_go1_bridge.supervisor import Mode, Supervisor
 from bas_ros import messages
-from bas_ros.node import QUEUE, BasNode, run
+from bas_ros.node import QUEUE, WAKE_S, BasNode, run
 
 _PERIOD_S = 0.002
 _FAREWELL_PACKETS = 50
@@ -55,7 +54,7 @@ class BridgeNode(BasNode):
             talking = pool.submit(self._talk)
             try:
                 while not talking.done():
-                    rclpy.spin_once(self, timeout_sec=0.1)
+                    self.executor.spin_once(WAKE_S)
             finally:
                 self._ending.set()
             talking.result()

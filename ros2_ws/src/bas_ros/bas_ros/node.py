@@ -1,6 +1,7 @@
 """What every node's shell needs: parameters, the bundle, and a way to start and end."""
 
 import gc
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,14 +10,17 @@ from typing import TypeVar
 import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.exceptions import ParameterException
-from rclpy.executors import ExternalShutdownException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
 
 from bas_core.bundle import Bundle
 from bas_core.errors import BadInputError
 
 ODOM, BASE = "odom", "base_link"
 QUEUE = 10  # messages that a topic holds; they are delivered reliably
+WAKE_S = 0.1  # the longest that a node waits without noticing a signal
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 T = TypeVar("T", bool, int, float, str)
 
 
@@ -34,27 +38,36 @@ class BasNode(Node):
         return Bundle(Path(self.parameter("models", "", "The folder of the model bundle")))
 
     def work(self) -> None:
-        rclpy.spin(self)
+        """Until a signal interrupts it."""
+        while True:
+            self.executor.spin_once(WAKE_S)
+
+
+def _interrupt(*_: object) -> None:
+    """Only once: under launch, Ctrl-C arrives twice, and the second must not break into the clean-up."""
+    for number in _ENDINGS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def run(make: Callable[[], BasNode]) -> int:
     """A node's `main`."""
-    rclpy.init()
-    node = None
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node, executor = None, SingleThreadedExecutor()
     try:
+        for number in _ENDINGS:
+            signal.signal(number, _interrupt)
         node = make()
+        executor.add_node(node)
         gc.freeze()  # a full collection of all that was imported would take several ticks
         node.work()
     except (BadInputError, ParameterException) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
         return 2
-    except (KeyboardInterrupt, ExternalShutdownException):
+    except KeyboardInterrupt:
         pass
-    except Exception:
-        if rclpy.ok():  # otherwise a signal ended the context in the middle of a call
-            raise
     finally:
         if node:
             node.destroy_node()
-        rclpy.try_shutdown()
+        rclpy.shutdown()
     return 0

@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import rclpy
 from bas_msgs.msg import Verdict
 from geometry_msgs.msg import PoseStamped
 from rclpy.qos import qos_profile_sensor_data
@@ -58,7 +57,7 @@ class SimulatedGo1(BasNode):
 
     def work(self) -> None:
         peer, due = None, time.monotonic()
-        while rclpy.ok():
+        while True:
             # In lockstep wait for one command; in real time take all that come until the next step is due.
             obeyed = False
             while not (obeyed and self._lockstep):
@@ -84,7 +83,7 @@ class SimulatedGo1(BasNode):
             if self._judge:
                 self._judge.update(_STEPS_A_TICK * FULL_TIMESTEP_S)
             else:
-                rclpy.spin_once(self, timeout_sec=0)
+                self.executor.spin_once(0)
             self._arena.update_physics(self._judge.time_s if self._judge else -1.0)
         if self._judge and firmware.steps % (_STEPS_A_TICK * _TICKS_A_VERDICT) == 0:
             self._publish_verdict(self._judge)

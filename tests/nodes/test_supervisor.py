@@ -14,7 +14,7 @@ LEVEL, ON_ITS_BACK = np.array([1.0, 0, 0, 0]), np.array([0.0, 1, 0, 0])
 SPRAWL = go1.per_joint(0.4, 1.2, -2.8)
 
 
-def reading(q=go1.STANDING_POSE, quat=LEVEL, dq=0.0):
+def reading(q=go1.BRACED_POSE, quat=LEVEL, dq=0.0):
     return Reading(0, quat, np.zeros(3), np.zeros(3), q, dq + np.zeros(12), np.zeros(12), np.zeros(4))
 
 
@@ -22,7 +22,7 @@ def running():
     supervisor = Supervisor(Spec())
     for now, request in ((0.0, supervisor.stand), (1.5, None), (2.5, supervisor.run)):
         supervisor.take_reading(reading(), now)
-        supervisor.take_targets(go1.STANDING_POSE, now)
+        supervisor.take_targets(go1.BRACED_POSE, now)
         assert request is None or request(now) is None
         supervisor.command(now)
     assert supervisor.mode == Mode.RUN
@@ -47,7 +47,7 @@ def test_it_rises_from_the_measured_pose_with_no_jump_and_runs_only_with_command
         supervisor.take_reading(reading(path[-1]), now)
         path.append(supervisor.command(now).targets)
     assert max(np.abs(after - before).max() for before, after in pairwise(path)) < 0.004
-    np.testing.assert_allclose(path[-1], go1.STANDING_POSE)
+    np.testing.assert_allclose(path[-1], go1.BRACED_POSE)
     assert "no commands" in supervisor.run(3.0)
 
 
@@ -57,10 +57,10 @@ def test_silence_damps_and_nothing_resumes_by_itself(silent):
     if silent != "robot":
         supervisor.take_reading(reading(), 2.8)
     if silent != "controller":
-        supervisor.take_targets(go1.STANDING_POSE * (np.nan if silent == "nan" else 1), 2.8)
+        supervisor.take_targets(go1.BRACED_POSE * (np.nan if silent == "nan" else 1), 2.8)
     assert supervisor.command(2.8).kp == 0
     supervisor.take_reading(reading(), 2.9)
-    supervisor.take_targets(go1.STANDING_POSE, 2.9)
+    supervisor.take_targets(go1.BRACED_POSE, 2.9)
     assert supervisor.command(2.9).kp == 0
 
 

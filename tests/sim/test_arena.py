@@ -9,13 +9,13 @@ from bas_sim.judge import Judge, Outcome
 from bas_sim.robot_model import own_go1
 from bas_sim.scene import Scene
 
-STAND = (go1.STANDING_POSE, go1.STAND_KP, go1.STAND_KD)
+STAND = (go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD)
 ROBOT_MASS = 5.204 + 4 * (0.68 + 1.009 + 0.196)
 
 
 def arena_of(robot_file=None, **scene):
     episode = from_scene(parse(Scene, {"goals": [[5, 0]], "time_limit": 2} | scene, "test"))
-    return Arena([episode], go1.STANDING_POSE, np.random.default_rng(0), robot_file)
+    return Arena([episode], go1.BRACED_POSE, np.random.default_rng(0), robot_file)
 
 
 def play(arena, command=STAND):
@@ -77,7 +77,7 @@ def test_a_motor_gives_no_more_than_its_curve_allows():
     fastest = 0.0
     for _ in range(40):
         speed = robots.dq[0, 1]
-        robots.drive(0.002, go1.STANDING_POSE, 0.0, 0.0, feed_forward=go1.per_joint(0, 100, 0))
+        robots.drive(0.002, go1.BRACED_POSE, 0.0, 0.0, feed_forward=go1.per_joint(0, 100, 0))
         assert robots.torque[0, 1] == pytest.approx(23.7 * np.clip(2 * (1 - speed / 30.1), 0, 1))
         fastest = max(fastest, speed)
     assert fastest > 20

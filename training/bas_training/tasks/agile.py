@@ -120,11 +120,11 @@ class AgileTask(Task):
         afresh = run.crashed | (run.speed > 0.8) | (self.rng.random(self.count) > _CARRY_ON_SHARE)
         self.respawned = np.flatnonzero(ended & afresh)
         if len(self.respawned):
-            self.respawn(self.respawned, disorder=0.3)
             self.estimator.restart(self.respawned)
             luck, length = self.rng.random((2, len(self.respawned)))
             steps = self.settings.spec.history_steps
             self.stand_left[self.respawned] = (luck < agile.stand_share) * steps * np.minimum(0.3 + length, 1.0)
+            self.respawn(self.respawned, disorder=0.3)
         if ended.any():
             self._begin(np.flatnonzero(ended))
         changing = self.now_and_then(_LIMIT_INTERVAL_S)

@@ -87,7 +87,8 @@ class Task(ABC):
         self.robots.flaws.assign(ids, Flaws.draw(rng, count))
         pose = rng.uniform(-np.pi, np.pi, (count, 3)) * (0, 0, 1)
         size = disorder * rng.random((count, 1))
-        q = go1.STANDING_POSE + size * rng.uniform(-1, 1, (count, 12)) * go1.per_joint(0.4, 1, 1)
+        q = np.where(self.stand_left[ids, None] > 0, go1.BRACED_POSE, go1.STANDING_POSE)
+        q += size * rng.uniform(-1, 1, (count, 12)) * go1.per_joint(0.4, 1, 1)
         self.robots.place(ids, pose, q, tilt=size / 3 * rng.uniform(-1, 1, (count, 3)))
         self.motion.restart(ids)
 
@@ -99,7 +100,7 @@ class Task(ABC):
             physics = draw_physics(self.rng, len(changed), self.settings)
             self.robots.set_physics(changed, physics)
         targets = self.observer.targets(action)
-        modes = ((go1.STANDING_POSE, targets), (go1.STAND_KP, spec.kp), (go1.STAND_KD, spec.kd))
+        modes = ((go1.BRACED_POSE, targets), (go1.STAND_KP, spec.kp), (go1.STAND_KD, spec.kd))
         sent, kp, kd = (np.where(self.stand_left[:, None] > 0, stand, run) for stand, run in modes)
         self.robots.drive(spec.tick_s, sent, kp, kd)
         self.stand_left -= 1

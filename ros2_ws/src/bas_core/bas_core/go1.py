@@ -52,8 +52,11 @@ INERTIA = {
 JOINT_AXES = {"hip": (1.0, 0.0, 0.0), "thigh": (0.0, 1.0, 0.0), "calf": (0.0, 1.0, 0.0)}
 JOINT_LOW, JOINT_HIGH = per_joint(-0.863, -0.686, -2.818), per_joint(0.863, 4.501, -0.888)  # [D]
 TARGET_LOW, TARGET_HIGH = per_joint(-0.863, -0.663, -2.721), per_joint(0.863, 2.966, -0.888)  # [D] and [S]
-STANDING_POSE = per_joint(0.0, 0.8, -1.5)
-LYING_POSE = per_joint(0.0, 1.25, -2.72)  # [A]
+STANDING_POSE = per_joint(0.0, 0.8, -1.5)  # the policies' default
+# How the bridge stands, with no policy to balance it: feet further apart, since in the pose above 12 kg carried
+# high and off centre tip the robot over. [A]
+BRACED_POSE = np.column_stack([0.12 * LEFT, np.where(FRONT > 0, 0.72, 0.95), np.full(4, -1.55)]).ravel()
+LYING_POSE = np.column_stack([0.35 * LEFT, np.full(4, 1.25), np.full(4, -2.72)]).ravel()  # [A]
 
 # Motors
 RATED_TORQUE = per_joint(23.7, 23.7, 35.55)  # N m [D]
@@ -65,7 +68,7 @@ MAX_JOINT_FRICTION = per_joint(0.3, 0.3, 1.0)  # N m, the most that public model
 # Gains, N m/rad and N m s/rad. The wire carries whole multiples of the steps [S].
 KP_STEP, KD_STEP = 1 / 32, 1 / 16
 DAMPING_KD = 3.0  # with Kp 0, Unitree's damping mode [S]
-STAND_KP, STAND_KD = 70.0, 2.0  # stiff enough to hold 12 kg upright [A]
+STAND_KP, STAND_KD = 90.0, 2.5  # stiff enough to hold 12 kg upright [A]
 
 # Where a depth camera sits by default: on the nose, looking ahead [A]
 CAMERA_POSITION = (0.27, 0.0, 0.08)

@@ -33,7 +33,7 @@ class Supervisor:
         self.reason = "started"  # for the mode
         self.reading: Reading | None = None
         self._since = self._read_at = self._commanded_at = -math.inf
-        self._targets = self._rise_from = go1.STANDING_POSE
+        self._targets = self._rise_from = go1.BRACED_POSE
 
     def take_reading(self, reading: Reading, now: float) -> bool:
         """False for one that holds NaN or no orientation; it counts as a lost packet."""
@@ -78,7 +78,7 @@ class Supervisor:
         if self.mode == Mode.LIMP or self.reading is None:
             return DAMPING
 
-        targets, kp, kd = go1.STANDING_POSE, go1.STAND_KP, go1.STAND_KD
+        targets, kp, kd = go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD
         if self.mode == Mode.RISING:
             share = (1 - math.cos(math.pi * (now - self._since) / RISE_S)) / 2
             targets = self._rise_from + share * (targets - self._rise_from)

@@ -8,7 +8,7 @@ import numpy as np
 from bas_core.arrays import Floats
 
 _TICKS = 25
-_SLACK_S = 0.025  # a picture may be a little over one tick newer than the newest pose
+_SLACK_S = 0.05  # by which a picture may be newer than the newest pose
 
 
 class Trail:

@@ -16,7 +16,7 @@ from bas_core import go1
 from bas_core.depth import Camera
 from bas_core.errors import BadInputError
 from bas_ros import messages
-from bas_ros.node import QUEUE, BasNode, run
+from bas_ros.node import QUEUE, WAKE_S, BasNode, run
 from bas_sim import depth_camera
 from bas_sim.arena import Arena
 from bas_sim.episodes import from_scene
@@ -61,9 +61,8 @@ class SimulatedGo1(BasNode):
             # In lockstep wait for one command; in real time take all that come until the next step is due.
             obeyed = False
             while not (obeyed and self._lockstep):
-                if not select.select([self._socket], [], [], 0.1 if self._lockstep else max(due - time.monotonic(), 0))[
-                    0
-                ]:
+                wait_s = WAKE_S if self._lockstep else max(due - time.monotonic(), 0)
+                if not select.select([self._socket], [], [], wait_s)[0]:
                     break
                 packet, sender = self._socket.recvfrom(2048)
                 if obeyed := self._firmware.obey(packet):

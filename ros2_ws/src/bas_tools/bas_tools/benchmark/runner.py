@@ -76,7 +76,7 @@ def run(trial: Trial, seeds: range, show_progress: bool = False) -> Results:
 def run_batch(trial: Trial, seeds: range) -> Results:
     bundle, count, rng = Bundle(trial.models), len(seeds), np.random.default_rng([seeds[0], 2])
     spec, observer = bundle.spec, bundle.observer
-    arena = Arena([trial.episode(seed) for seed in seeds], go1.STANDING_POSE, rng, trial.robot_file)
+    arena = Arena([trial.episode(seed) for seed in seeds], go1.BRACED_POSE, rng, trial.robot_file)
     sensing: Sensing = ExactSensing(arena) if isinstance(trial.source, str) else OnboardSensing(arena, spec, rng)
     estimator, odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
     memory, robots = ObstacleMemory(spec.rays, count), arena.robots
@@ -88,7 +88,7 @@ def run_batch(trial: Trial, seeds: range) -> Results:
     # As on the robot: stand, with every stage running, until the history is full.
     for tick in range(spec.history_steps):
         arena.update_physics(-1.0)
-        robots.drive(spec.tick_s, go1.STANDING_POSE, go1.STAND_KP, go1.STAND_KD)
+        robots.drive(spec.tick_s, go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD)
         state = robots.sense()
         odometry.update(state, estimator.update(observer.for_history(state)), spec.tick_s, running=False)
         sensing.look(memory, odometry, tick * spec.tick_s, np.ones(count, bool))

@@ -56,7 +56,9 @@ STANDING_POSE = per_joint(0.0, 0.8, -1.5)  # the policies' default
 # How the bridge stands, with no policy to balance it: feet further apart, since in the pose above 12 kg carried
 # high and off centre tip the robot over. [A]
 BRACED_POSE = np.column_stack([0.12 * LEFT, np.where(FRONT > 0, 0.72, 0.95), np.full(4, -1.55)]).ravel()
-LYING_POSE = np.column_stack([0.35 * LEFT, np.full(4, 1.25), np.full(4, -2.72)]).ravel()  # [A]
+# Folded over the same footprints. [A]
+CROUCHED_POSE = np.column_stack([0.35 * LEFT, np.where(FRONT > 0, 1.2, 1.75), np.full(4, -2.7)]).ravel()
+LYING_POSE = per_joint(0.0, 1.25, -2.72)  # [A]
 
 # Motors
 RATED_TORQUE = per_joint(23.7, 23.7, 35.55)  # N m [D]

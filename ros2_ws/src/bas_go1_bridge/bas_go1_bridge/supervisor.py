@@ -11,7 +11,8 @@ from bas_core.motors import limit_torque, safe_range
 from bas_core.spec import Spec
 from bas_go1_bridge.packets import DAMPING, MotorCommand, Reading
 
-RISE_S = 1.5
+_TUCK_S, _PUSH_S = 0.6, 1.4
+_LYING_CALF = -2.4  # rad
 LINK_TIMEOUT_S = 0.1
 COMMAND_TIMEOUT_S = 0.2
 _UPRIGHT = math.cos(math.radians(60))
@@ -73,18 +74,23 @@ class Supervisor:
         """What the motors must be told now."""
         if self.mode != Mode.LIMP and (trouble := self._trouble(now)):
             self._enter(Mode.LIMP, trouble, now)
-        if self.mode == Mode.RISING and now - self._since >= RISE_S:
+        if self.mode == Mode.RISING and now - self._since >= _TUCK_S + _PUSH_S:
             self._enter(Mode.STAND, "risen", now)
         if self.mode == Mode.LIMP or self.reading is None:
             return DAMPING
 
         targets, kp, kd = go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD
         if self.mode == Mode.RISING:
-            share = (1 - math.cos(math.pi * (now - self._since) / RISE_S)) / 2
-            targets = self._rise_from + share * (targets - self._rise_from)
+            targets = self._rising(now - self._since)
         elif self.mode == Mode.RUN:
             targets, kp, kd = self._targets, self._spec.kp, self._spec.kd
         return MotorCommand(limit_torque(targets, self.reading.q, self.reading.dq, kp, kd), kp, kd)
+
+    def _rising(self, elapsed_s: float) -> Floats:
+        """Feet cannot move once they bear the robot, so one that lies first puts them where they will stand."""
+        crouch = go1.CROUCHED_POSE if self._rise_from[2::3].mean() < _LYING_CALF else self._rise_from
+        tuck, push = (1 - np.cos(np.pi * np.clip([elapsed_s / _TUCK_S, (elapsed_s - _TUCK_S) / _PUSH_S], 0, 1))) / 2
+        return self._rise_from + tuck * (crouch - self._rise_from) + push * (go1.BRACED_POSE - crouch)
 
     def _trouble(self, now: float) -> str | None:
         if self.reading is None or now - self._read_at > LINK_TIMEOUT_S:

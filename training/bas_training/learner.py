@@ -110,4 +110,5 @@ class Learner:
         example = TensorDict({name: torch.zeros(1, 1)}, [1])
         model = MLPModel(example, {name: [name]}, name, 12, hidden_dims=[1], distribution_cfg=distribution)
         model.mlp = network
+        model.get_latent = lambda observations, *_: observations[name]  # rsl_rl would copy it
         return model

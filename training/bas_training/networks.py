@@ -22,7 +22,7 @@ class Normaliser(nn.Module):
         self.register_buffer("spread", torch.from_numpy(layout.gather("spread")))
 
     def forward(self, x: Tensor) -> Tensor:
-        return (x - self.centre) / self.spread
+        return torch.addcmul(-self.centre / self.spread, x, 1 / self.spread)  # one pass over x
 
     def undo(self, x: Tensor) -> Tensor:
         return x * self.spread + self.centre

@@ -107,7 +107,7 @@ class RecoveryWeights:
 @dataclass(frozen=True, config=STRICT)
 class Recovery:
     ppo: Ppo = Ppo(
-        steps=8_000_000,
+        steps=10_000_000,
         actor=(192, 96, 64),
         critic=(128, 64, 64),
         learning_rate=6e-4,
@@ -133,7 +133,7 @@ class Estimator:
 
 @dataclass(frozen=True, config=STRICT)
 class Value:
-    steps: PositiveInt = 12_000_000
+    steps: PositiveInt = 16_000_000
     horizon: PositiveInt = 96  # ticks in a rollout
     replay: PositiveInt = 70  # rollouts that are kept
     reuse: PositiveInt = 5  # of those, how many are learned from after each new one

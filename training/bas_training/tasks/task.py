@@ -111,9 +111,10 @@ class Task(ABC):
         parts = {name: weight * getattr(terms, name)(subject) for name, weight in weights.items()}
         for name, weight in vars(self.settings.gait).items():
             parts[name] = gait_share * weight * getattr(gait_rewards, name)(self.motion)
-        for name, part in parts.items():
-            self.note(f"reward/{name}", part.mean(keepdims=True))
-        return _REWARD_SCALE * sum(parts.values(), np.zeros(self.count))
+        table = np.array(list(parts.values()))
+        for name, mean in zip(parts, table.mean(axis=1, keepdims=True), strict=True):
+            self.note(f"reward/{name}", mean)
+        return _REWARD_SCALE * table.sum(axis=0)
 
     def hidden(self) -> dict[str, Floats]:
         """The parts of HIDDEN_TERMS."""

@@ -48,7 +48,8 @@ def to_body(quat: Floats, vector: Floats) -> Floats:
 
 def gravity_in_body(quat: Floats) -> Floats:
     """(..., 3) the unit vector that points down."""
-    return -matrix(quat)[..., 2, :]
+    w, x, y, z = (quat[..., i] for i in range(4))
+    return 2 * np.stack([w * y - x * z, -w * x - y * z, x * x + y * y - 0.5], axis=-1)
 
 
 def yaw_of(quat: Floats) -> Floats:

@@ -22,7 +22,7 @@ def fast_world() -> mujoco.MjModel:
     # With four contacts at most, a few Gauss-Seidel sweeps come about as close to a 2 ms step as
     # Newton's method does, at half its cost.
     spec.option.solver = mujoco.mjtSolver.mjSOL_PGS
-    spec.option.iterations = 6
+    spec.option.iterations = 4
     spec.option.tolerance = 1e-3
     for unused in ("SPRING", "DAMPER", "ACTUATION", "EQUALITY", "FRICTIONLOSS"):
         spec.option.disableflags |= getattr(mujoco.mjtDisableBit, f"mjDSBL_{unused}").value

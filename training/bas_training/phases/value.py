@@ -36,7 +36,7 @@ class Collector:
             ids = task.now_and_then(self._settings.takeover_interval_s)
             self._takeover_left_s[ids] = task.rng.uniform(0.05, 0.7, len(ids))
             self._twist[ids] = task.rng.uniform((-0.4, -1, -1), 1, (len(ids), 3)) * task.settings.spec.max_twist
-            decision = Decision(np.zeros(task.count), self._takeover_left_s > 0, self._twist)
+            decision = Decision(np.zeros(task.count), task.goal.speed_limit, self._takeover_left_s > 0, self._twist)
             on_policy = ~decision.recovering & (task.stand_left <= 0)
             speed = np.linalg.norm(task.truth.velocity[:, :2], axis=1)
             distance = np.linalg.norm(task.goal.in_base, axis=1) * (task.goal.speed_limit > 0)

@@ -26,6 +26,9 @@ Network = Callable[[Floats], Floats]
 
 @dataclass(frozen=True, config=STRICT)
 class ShieldSettings:
+    slow_above: Annotated[float, Field(ge=-1, le=1)] = -0.9  # above this value, the agile policy must slow down
+    slow_speed: PositiveFloat = 1.2  # to this many m/s
+    slow_for_s: NonNegativeFloat = 0.5  # until the value has been lower for so long
     threshold: Annotated[float, Field(ge=-1, le=1)] = -0.5  # the recovery policy takes over above this value
     hysteresis: NonNegativeFloat = 0.1  # and hands back this far below it
     caution: NonNegativeFloat = 1.0  # m of progress that the twist search gives up for one unit of value

@@ -1,5 +1,7 @@
 """Joint targets, from whichever policy the shield lets drive."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bas_core.arrays import Floats
@@ -18,6 +20,7 @@ class Controller:
         observer, recovering = self._observer, decision.recovering
         action = np.empty((len(frame), observer.action.size), np.float32)
         if not recovering.all():
+            goal = replace(goal, speed_limit=decision.speed_limit)
             action[:] = self._agile(observer.for_agile(frame, goal, rays, estimate))
         if recovering.any():
             action[recovering] = self._recovery(observer.for_recovery(frame[recovering], decision.twist[recovering]))

@@ -18,6 +18,7 @@ _SEARCH_BATCH = 16  # robots in one call, so that their candidates stay in the c
 @dataclass(frozen=True)
 class Decision:
     value: Floats  # (N,)
+    speed_limit: Floats  # (N,) for the agile policy; never above the goal's
     recovering: Bools  # (N,)
     twist: Floats  # (N, 3) for the recovery policy; zero where it does not drive
 
@@ -26,6 +27,7 @@ class Shield:
     def __init__(self, observer: Observer, value: Network, settings: ShieldSettings, count: int) -> None:
         self._observer, self._value, self._settings = observer, value, settings
         self._recovering = np.zeros(count, bool)
+        self._since_risk_s = np.full(count, np.inf)
         forward, sideways, turn = observer.spec.max_twist
         axes = (
             np.linspace(-forward * 0.4, forward, _GRID[0]),  # backwards is blind, so it is slow
@@ -36,16 +38,20 @@ class Shield:
 
     def decide(self, twist: Floats, goal: Goal, rays: Rays, estimate: Estimate) -> Decision:
         """`twist` is how each robot moves now."""
+        settings = self._settings
         observation = self._observer.for_value(twist, goal, rays, estimate)
         value = self._value(observation)[:, 0]
         # Written so that a value of NaN is not safe.
-        self._recovering = ~(value <= self._settings.threshold - self._settings.hysteresis * self._recovering)
+        self._recovering = ~(value <= settings.threshold - settings.hysteresis * self._recovering)
+        self._since_risk_s = np.where(value <= settings.slow_above, self._since_risk_s + self._observer.spec.tick_s, 0.0)
+        wary = self._since_risk_s < settings.slow_for_s
+        speed_limit = np.minimum(goal.speed_limit, np.where(wary, settings.slow_speed, np.inf))
         command = np.zeros((len(value), 3))
         searching = np.flatnonzero(self._recovering & (goal.speed_limit > 0))
         for start in range(0, len(searching), _SEARCH_BATCH):
             ids = searching[start : start + _SEARCH_BATCH]
             command[ids] = self._search(observation, goal, ids)
-        return Decision(value, self._recovering, command)
+        return Decision(value, speed_limit, self._recovering, command)
 
     def _search(self, observation: Floats, goal: Goal, ids: Ints) -> Floats:
         """The safe twist that ends nearest the goal; a stop if there is none."""

@@ -102,7 +102,7 @@ def shield_message(goal: signals.Goal, decision: Decision, cause: msg.RobotState
         tick=cause.tick,
         goal_in_base=goal.in_base[0].astype(np.float32),
         heading_error=float(goal.heading_error[0]),
-        speed_limit=float(goal.speed_limit[0]),
+        speed_limit=float(decision.speed_limit[0]),
         value=float(decision.value[0]),
         recovering=bool(decision.recovering[0]),
         twist=Twist(linear=Vector3(x=forward, y=left), angular=Vector3(z=turn)),
@@ -117,4 +117,4 @@ def goal(message: msg.Shield) -> signals.Goal:
 
 def decision(message: msg.Shield) -> Decision:
     twist = np.array([[message.twist.linear.x, message.twist.linear.y, message.twist.angular.z]])
-    return Decision(np.array([message.value]), np.array([message.recovering]), twist)
+    return Decision(np.array([message.value]), np.array([message.speed_limit]), np.array([message.recovering]), twist)

@@ -60,7 +60,7 @@ def models(tiny_run, tmp_path):
     """The tiny bundle, with a shield that lets the agile policy drive."""
     path = shutil.copytree(tiny_run / "bundle", tmp_path / "bundle") / "manifest.json"
     manifest = json.loads(path.read_text())
-    manifest["shield"]["threshold"] = 1.0
+    manifest["shield"].update(threshold=1.0, slow_above=1.0)
     path.write_text(json.dumps(manifest))
     return path.parent
 

@@ -80,3 +80,12 @@ def test_a_full_memory_still_takes_what_is_near():
     for far in np.linspace(5.9, 2.0, 30):
         memory.add(Scan(np.zeros((1, 3)), FOV, rng.normal(far, 0.01, (1, SCAN_COLUMNS))), 0.0)
     assert look(memory, [obstacles.cylinder((-1.0, 0.0), 0.2)], (0, 0, np.pi), 0.0).ranges.min() < 0.81
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_corner_beside_the_robot_is_taken_to_go_on_where_the_camera_has_not_looked(side):
+    memory = ObstacleMemory(SPEC, 1)
+    look(memory, [obstacles.cylinder((1.0, 0.4 * side), 0.05)], (0, 0, 0), 0.0)
+    ranges = look(memory, [], (1.3, 0, 0), 10.0).ranges[0]
+    assert ranges[sector(80 * side)] == pytest.approx(0.5, abs=0.06)
+    assert ranges[sector(20 * side)] == ranges[sector(-80 * side)] == 6.0

@@ -45,3 +45,13 @@ def test_with_nothing_safe_it_stops(value):
     decision = decide(shield_with(lambda speed: np.full_like(speed, value)), 2.0)
     assert decision.recovering[0]
     assert not decision.twist.any()
+
+
+def test_a_small_risk_lowers_the_speed_limit_for_half_a_second_and_never_raises_it():
+    shield = shield_with(lambda speed: speed - 1.0)
+    assert decide(shield, 0.0).speed_limit[0] == np.inf
+    wary = decide(shield, 0.5)
+    assert (wary.speed_limit[0], wary.recovering[0]) == (1.2, False)
+    assert decide(shield, 0.5, limit=0.4).speed_limit[0] == 0.4
+    limits = [decide(shield, 0.0).speed_limit[0] for _ in range(30)]
+    assert limits[:24] == [1.2] * 24 and limits[-1] == np.inf

@@ -21,15 +21,16 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 NETWORKS = ("agile", "recovery", "estimator", "value")
 
+Risk = Annotated[float, Field(ge=-1, le=1)]  # a reach-avoid value
 Network = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, config=STRICT)
 class ShieldSettings:
-    slow_above: Annotated[float, Field(ge=-1, le=1)] = -0.9  # above this value, the agile policy must slow down
+    slow_above: Risk = -0.9  # above this value, the agile policy must slow down
     slow_speed: PositiveFloat = 1.2  # to this many m/s
     slow_for_s: NonNegativeFloat = 0.5  # until the value has been lower for so long
-    threshold: Annotated[float, Field(ge=-1, le=1)] = -0.5  # the recovery policy takes over above this value
+    threshold: Risk = 0.0  # above this value, the recovery policy takes over
     hysteresis: NonNegativeFloat = 0.1  # and hands back this far below it
     caution: NonNegativeFloat = 1.0  # m of progress that the twist search gives up for one unit of value
     blocked_after_s: PositiveFloat = 4.0

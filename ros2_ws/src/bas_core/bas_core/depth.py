@@ -17,7 +17,7 @@ _TRUNK_HEIGHT = 0.3  # m; only a first guess at where the floor is
 _STEEPEST_FLOOR = 0.3  # rise over run: 12 degrees, and the IMU's error
 _STEP, _HEADROOM = 0.1, 0.7  # m above the floor; what lies between them is an obstacle
 _CLEAR_FROM = 2.5  # m; a column with no obstacle is clear only if the floor was seen this far
-_TOO_CLOSE = 0.15  # m, where a reading of -inf is put
+_TOO_CLOSE = 0.05  # m, where a reading of -inf is put
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _SAME_POINT = (0.04, 0.03)  # a reading confirms a point within this many metres
 _PROBE = 1.0  # m; a sector counts as seen if the floor this far along it was
 _CELL, _CELLS = 0.3, 64  # the grid of when the floor was last seen; it wraps around, far behind the robot
 _SEEN_RANGE = 2.4  # m; floor further off will be seen again before it matters
+_CLOSE = 0.9  # m; an obstacle this near may go on, out of sight, into the robot's way
 _BEARINGS = 1440  # entries in the table from bearing to sector
 
 
@@ -49,7 +50,9 @@ class ObstacleMemory:
         oldest = time_s - spec.memory_s if spec.memory_s else -1e9
         ranges = np.full((len(pose), spec.sectors), spec.max_range)
         _nearest(self._points, self._used, pose, self._sector_of, oldest, spec.keep_within, ranges)
-        return Rays(ranges, _seen(self._seen_at, pose, self._middles, oldest) | (ranges < _PROBE))
+        seen = _seen(self._seen_at, pose, self._middles, oldest) | (ranges < _PROBE)
+        _continue_into_unseen(ranges, seen, self._middles)
+        return Rays(ranges, seen)
 
     def points(self, robot: int) -> Floats:
         """(P, 2) what one robot remembers."""
@@ -153,3 +156,21 @@ def _seen(seen_at: Floats, pose: Floats, middles: Floats, oldest: float) -> Bool
             )
             seen[i, s] = seen_at[i, cell_x, cell_y] >= oldest
     return seen
+
+
+@numba.njit(cache=True)
+def _continue_into_unseen(ranges: Floats, seen: Bools, middles: Floats) -> None:
+    """Carry a close obstacle beside the robot forwards, through the unseen sectors next to it.
+
+    Rounding a corner, the camera on the nose is past the wall behind it before it turns that way.
+    """
+    for i in range(len(ranges)):
+        for side in (1, -1):
+            carried = np.inf
+            for s in np.arange(len(middles))[::side]:
+                if middles[s] * side > 0:
+                    break
+                if not seen[i, s]:
+                    ranges[i, s] = min(ranges[i, s], carried)
+                else:
+                    carried = ranges[i, s] if ranges[i, s] < _CLOSE else np.inf

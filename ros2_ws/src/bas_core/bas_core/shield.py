@@ -1,4 +1,4 @@
-"""The reach-avoid shield: when the agile policy may drive, and what to do when it may not."""
+"""The reach-avoid shield: how fast the agile policy may drive, and what to do when it may not drive at all."""
 
 from dataclasses import dataclass
 
@@ -43,7 +43,9 @@ class Shield:
         value = self._value(observation)[:, 0]
         # Written so that a value of NaN is not safe.
         self._recovering = ~(value <= settings.threshold - settings.hysteresis * self._recovering)
-        self._since_risk_s = np.where(value <= settings.slow_above, self._since_risk_s + self._observer.spec.tick_s, 0.0)
+        self._since_risk_s = np.where(
+            value <= settings.slow_above, self._since_risk_s + self._observer.spec.tick_s, 0.0
+        )
         wary = self._since_risk_s < settings.slow_for_s
         speed_limit = np.minimum(goal.speed_limit, np.where(wary, settings.slow_speed, np.inf))
         command = np.zeros((len(value), 3))

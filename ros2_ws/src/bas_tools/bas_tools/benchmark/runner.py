@@ -80,7 +80,11 @@ def run_batch(trial: Trial, seeds: range) -> Results:
     sensing: Sensing = ExactSensing(arena) if isinstance(trial.source, str) else OnboardSensing(arena, spec, rng)
     estimator, odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
     memory, robots = ObstacleMemory(spec.rays, count), arena.robots
-    shield_settings = bundle.manifest.shield if trial.shielded else replace(bundle.manifest.shield, threshold=1.0, slow_above=1.0)
+    shield_settings = (
+        bundle.manifest.shield
+        if trial.shielded
+        else replace(bundle.manifest.shield, threshold=1.0, slow_above=1.0, crawl_above=1.0)
+    )
     shield = Shield(observer, bundle.network("value"), shield_settings, count)
     controller = Controller(observer, bundle.network("agile"), bundle.network("recovery"))
     speed_limit = np.array([episode.max_speed for episode in arena.episodes])

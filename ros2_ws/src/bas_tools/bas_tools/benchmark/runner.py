@@ -81,9 +81,7 @@ def run_batch(trial: Trial, seeds: range) -> Results:
     estimator, odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
     memory, robots = ObstacleMemory(spec.rays, count), arena.robots
     shield_settings = (
-        bundle.manifest.shield
-        if trial.shielded
-        else replace(bundle.manifest.shield, threshold=1.0, slow_above=1.0, crawl_above=1.0)
+        bundle.manifest.shield if trial.shielded else replace(bundle.manifest.shield, threshold=1.0, slow_above=1.0)
     )
     shield = Shield(observer, bundle.network("value"), shield_settings, count)
     controller = Controller(observer, bundle.network("agile"), bundle.network("recovery"))

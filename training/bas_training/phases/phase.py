@@ -1,5 +1,6 @@
 """What every phase does around its own work: resume, report, and keep checkpoints."""
 
+import gc
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -74,6 +75,7 @@ class Phase:
         """Call `iterate`, which returns its robot-steps and its figures, until `total` steps are done."""
         if progress.steps >= total:
             return
+        gc.freeze()  # or every collection walks all of torch
         if self.rank > 0:
             while progress.steps < total:
                 progress.steps += iterate()[0]

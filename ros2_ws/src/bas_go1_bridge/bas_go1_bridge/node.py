@@ -79,12 +79,13 @@ class BridgeNode(BasNode):
                     time.sleep(_PERIOD_S)
 
     def _exchange(self) -> None:
+        # The clock is read once, before the socket, so that a stall of our own never looks like the robot's silence.
+        now, supervisor = self._now(), self._supervisor
         reading = self._link.receive()
-        if reading:
-            self._robot_time_s = reading.tick_ms / 1000
+        if reading and self._lockstep:
+            now = self._robot_time_s = reading.tick_ms / 1000
         elif self._lockstep and self._tick:
             return  # the simulator steps once for each packet, and has not yet answered the last
-        now, supervisor = self._now(), self._supervisor
         sound = reading and supervisor.take_reading(reading, now)
         if self._arming:
             supervisor.stand(now) if self._told_mode == Mode.LIMP else supervisor.run(now)
@@ -94,15 +95,15 @@ class BridgeNode(BasNode):
             self._publish(reading)
             while self._lockstep and 0 < self._answered_tick < self._tick and not self._ending.is_set():
                 self._lock.wait(0.1)
-        self._send()
+        self._send(now)
 
-    def _send(self) -> None:
+    def _send(self, now: float) -> None:
         supervisor = self._supervisor
-        self._sent = supervisor.command(self._now())
+        self._sent = supervisor.command(now)
         self._link.send(self._sent)
         if supervisor.mode != self._told_mode:
             self._told_mode = supervisor.mode
-            self._arming &= supervisor.mode in (Mode.RISING, Mode.STAND)
+            self._arming &= supervisor.mode != Mode.RUN
             self.get_logger().info(f"{supervisor.mode.name.lower()}: {supervisor.reason}")
 
     def _publish(self, reading: Reading) -> None:
@@ -133,10 +134,10 @@ class BridgeNode(BasNode):
             age_s = (self._tick - message.tick) * self._spec.tick_s
             self._answered_tick = message.tick
             self._supervisor.take_targets(np.array(message.targets, float), self._now() - age_s)
-            if not self._lockstep:
-                self._send()
             if message.tick == self._tick:
                 self._latency_s = time.monotonic() - self._tick_began
+            if not self._lockstep:
+                self._exchange()
             self._lock.notify()
 
     def _on_request(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from bas_msgs.msg import Estimate, Rays
+from bas_msgs.msg import Estimate, Rays, RobotState
 from builtin_interfaces.msg import Time
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
@@ -33,6 +33,7 @@ class RayPredictorNode(BasNode):
         self._compile()
 
         self._rays = self.create_publisher(Rays, "rays", QUEUE)
+        self.create_subscription(RobotState, "robot_state", self._on_state, QUEUE)
         self.create_subscription(Estimate, "estimate", self._on_estimate, QUEUE)
         self.create_subscription(CameraInfo, "depth/camera_info", self._on_info, qos_profile_sensor_data)
         self.create_subscription(Image, "depth/image", self._on_image, qos_profile_sensor_data)
@@ -42,6 +43,11 @@ class RayPredictorNode(BasNode):
         level, max_range = frames.from_yaw(np.zeros(())), self._spec.rays.max_range
         self._memory.add(scan_from_depth(np.zeros((4, 4)), self._mount, np.zeros(2), level, max_range), 0.0)
         self._memory.rays(np.zeros((1, 3)), 0.0)
+
+    def _on_state(self, message: RobotState) -> None:
+        """Seen from a lying robot the floor can pass for an obstacle, and a limp one may be carried elsewhere."""
+        if message.mode in (RobotState.LIMP, RobotState.RISING):
+            self._memory.forget(np.zeros(1, int))
 
     def _on_estimate(self, message: Estimate) -> None:
         pose = messages.planar_pose(message.pose)

@@ -54,7 +54,7 @@ class Operator(Node):
         return {name: None if math.isnan(value) else round(float(value), 3) for name, value in figures.items()}
 
     def _on_state(self, state: RobotState) -> None:
-        self.went_limp |= state.mode == RobotState.LIMP and self._mode != RobotState.LIMP
+        self.went_limp |= state.mode == RobotState.LIMP and self._mode == RobotState.RUN
         self._mode = state.mode
         # The shield takes goals only once it has seen a tick in `run`; the second such state answers for that.
         self._ticks_in_run += state.mode == RobotState.RUN and math.isfinite(state.command_latency)

@@ -17,7 +17,7 @@ from bas_go1_bridge.link import Link
 from bas_go1_bridge.packets import DAMPING, Reading
 from bas_go1_bridge.supervisor import Mode, Supervisor
 from bas_ros import messages
-from bas_ros.node import QUEUE, WAKE_S, BasNode, run
+from bas_ros.node import QUEUE, BasNode, run
 
 _PERIOD_S = 0.002
 _FAREWELL_PACKETS = 50
@@ -54,7 +54,7 @@ class BridgeNode(BasNode):
             talking = pool.submit(self._talk)
             try:
                 while not talking.done():
-                    self.executor.spin_once(WAKE_S)
+                    self.spin_once()
             finally:
                 self._ending.set()
             talking.result()

@@ -40,7 +40,11 @@ class BasNode(Node):
     def work(self) -> None:
         """Until a signal interrupts it."""
         while True:
-            self.executor.spin_once(WAKE_S)
+            self.spin_once()
+
+    def spin_once(self, wait_s: float = WAKE_S) -> None:
+        assert self.executor, "start it with `run`"
+        self.executor.spin_once(wait_s)
 
 
 def _interrupt(*_: object) -> None:

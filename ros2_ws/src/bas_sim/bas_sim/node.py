@@ -82,7 +82,7 @@ class SimulatedGo1(BasNode):
             if self._judge:
                 self._judge.update(_STEPS_A_TICK * FULL_TIMESTEP_S)
             else:
-                self.executor.spin_once(0)
+                self.spin_once(0)
             self._arena.update_physics(self._judge.time_s if self._judge else -1.0)
         if self._judge and firmware.steps % (_STEPS_A_TICK * _TICKS_A_VERDICT) == 0:
             self._publish_verdict(self._judge)

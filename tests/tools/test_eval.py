@@ -64,3 +64,9 @@ def test_the_interval_is_wilsons(hits):
 )
 def test_a_bad_option_is_refused_with_its_cause(refusal, arguments, cause):
     assert cause in refusal(*arguments)
+
+
+@pytest.mark.parametrize(("text", "cause"), [("<mujoco", "not a usable MJCF"), ("<mujoco/>", "'trunk'")])
+def test_a_robot_model_that_is_no_go1_is_refused(refusal, tmp_path, text, cause):
+    (tmp_path / "robot.xml").write_text(text)
+    assert cause in refusal("eval", "--robot-model", tmp_path / "robot.xml")

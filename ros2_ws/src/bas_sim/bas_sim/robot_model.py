@@ -60,6 +60,8 @@ def go1_from_file(path: Path) -> mujoco.MjSpec:
     """The robot in an MJCF file, without the floor, motors and sensors that the file may bring."""
     if not path.is_file():
         raise BadInputError(f"{path}: no such file")
+    if path.suffix != ".xml":
+        raise BadInputError(f"{path}: not a usable MJCF model: MuJoCo reads them only from files that end in .xml")
     try:
         spec = mujoco.MjSpec.from_file(str(path))
         spec.compile()

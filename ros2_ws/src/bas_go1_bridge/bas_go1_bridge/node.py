@@ -53,7 +53,7 @@ class BridgeNode(BasNode):
         with ThreadPoolExecutor(1) as pool:
             talking = pool.submit(self._talk)
             try:
-                while not talking.done():
+                while not (talking.done() or self.interrupted):
                     self.spin_once()
             finally:
                 self._ending.set()

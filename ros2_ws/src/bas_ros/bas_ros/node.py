@@ -25,6 +25,8 @@ T = TypeVar("T", bool, int, float, str)
 
 
 class BasNode(Node):
+    interrupted = False  # a signal has told the process to end
+
     def parameter(self, name: str, default: T, description: str, bounds: tuple[T, T] | None = None) -> T:
         """Declare a read-only parameter, and return its value."""
         descriptor = ParameterDescriptor(description=description, read_only=True)
@@ -39,7 +41,7 @@ class BasNode(Node):
 
     def work(self) -> None:
         """Until a signal interrupts it."""
-        while True:
+        while not self.interrupted:
             self.spin_once()
 
     def spin_once(self, wait_s: float = WAKE_S) -> None:
@@ -48,10 +50,8 @@ class BasNode(Node):
 
 
 def _interrupt(*_: object) -> None:
-    """Only once: under launch, Ctrl-C arrives twice, and the second must not break into the clean-up."""
-    for number in _ENDINGS:
-        signal.signal(number, signal.SIG_IGN)
-    raise KeyboardInterrupt
+    """A flag, not an exception: rclpy can swallow one, and launch's second Ctrl-C would break into the clean-up."""
+    BasNode.interrupted = True
 
 
 def run(make: Callable[[], BasNode]) -> int:
@@ -68,8 +68,6 @@ def run(make: Callable[[], BasNode]) -> int:
     except (BadInputError, ParameterException) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        pass
     finally:
         if node:
             node.destroy_node()

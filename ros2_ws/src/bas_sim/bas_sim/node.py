@@ -57,7 +57,7 @@ class SimulatedGo1(BasNode):
 
     def work(self) -> None:
         peer, due = None, time.monotonic()
-        while True:
+        while not self.interrupted:
             # In lockstep wait for one command; in real time take all that come until the next step is due.
             obeyed = False
             while not (obeyed and self._lockstep):

@@ -24,7 +24,6 @@ THIGH_OFFSET = 0.08  # further out than the hip
 LINK_LENGTH = 0.213  # thigh and calf alike
 FOOT_RADIUS = 0.023
 NOSE_X = 0.28
-IMU_POSITION = (-0.016, -0.067, -0.006)
 
 # Collision shapes, m [A], sized to enclose the parts
 TRUNK_HALF_SIZE = (0.19, 0.07, 0.055)

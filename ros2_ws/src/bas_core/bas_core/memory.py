@@ -54,10 +54,6 @@ class ObstacleMemory:
         _continue_into_unseen(ranges, seen, self._middles)
         return Rays(ranges, seen)
 
-    def points(self, robot: int) -> Floats:
-        """(P, 2) what one robot remembers."""
-        return self._points[robot, : self._used[robot], :2].copy()
-
 
 @numba.njit(cache=True, inline="always")
 def _cell(coordinate: float) -> int:

@@ -1,7 +1,7 @@
 """The nodes and their parameters, as plain data. The launch file and `bas demo` both start this list."""
 
 import socket
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bas_bringup import SHIPPED_MODELS
@@ -43,7 +43,7 @@ def on_robot(
 def in_simulation(
     scene: str, models: Path = SHIPPED_MODELS, max_speed: float | None = None, lockstep: bool = False
 ) -> list[NodeSpec]:
-    """It stands up and arms itself. It has ports of its own, so that several can run side by side."""
+    """It arms itself, with nobody at the remote. It has ports of its own, so that several can run side by side."""
     with socket.socket(type=socket.SOCK_DGRAM) as one, socket.socket(type=socket.SOCK_DGRAM) as other:
         one.bind(("127.0.0.1", 0))
         other.bind(("127.0.0.1", 0))
@@ -51,9 +51,14 @@ def in_simulation(
     link: Parameters = {"robot_address": "127.0.0.1", "robot_port": port, "local_port": local_port}
     speed = NO_SPEED_LIMIT if max_speed is None else max_speed
     return [
-        *_stack(models, speed, link | {"auto_arm": True, "lockstep": lockstep}, {}),
+        *_stack(models, speed, link | {"auto_arm": True, "deadman": False, "lockstep": lockstep}, {}),
         NodeSpec("bas_sim", "sim_go1", {"scene": scene, "port": port, "lockstep": lockstep}),
     ]
+
+
+def with_parameters(nodes: list[NodeSpec], changes: dict[str, Parameters]) -> list[NodeSpec]:
+    """`changes` is by executable."""
+    return [replace(node, parameters=node.parameters | changes.get(node.executable, {})) for node in nodes]
 
 
 def _stack(models: Path, max_speed: float, bridge: Parameters, camera_topics: dict[str, str]) -> list[NodeSpec]:

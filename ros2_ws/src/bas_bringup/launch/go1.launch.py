@@ -20,6 +20,18 @@ ARGUMENTS = {
     "depth_topic": ("depth/image", "The real camera's depth images"),
     "camera_info_topic": ("depth/camera_info", "Their camera_info"),
 }
+# Each sets the parameter of its name on one node. Left at "default", the node's own holds.
+PARAMETERS = {
+    "deadman": ("go1_bridge", bool, "Run only while R1 is held; true on a robot, false in simulation"),
+    "deadman_timeout": ("go1_bridge", float, "s of motion for which R1 counts after the remote last changed"),
+    "min_battery": ("go1_bridge", int, "Percent below which the robot lies down"),
+    "max_motor_temperature": ("go1_bridge", int, "°C at which the robot lies down"),
+    "auto_arm": ("go1_bridge", bool, "In simulation only: false leaves the robot limp, as a real one starts"),
+    "max_goal_distance": ("shield", float, "m beyond which a goal is refused"),
+    "odometry_topic": ("estimator", str, "Outside odometry of base_link to follow"),
+    "faults": ("sim_go1", str, "Simulated faults in force from the start, between commas"),
+}
+BOOLEANS = ["true", "false", "True", "False"]
 
 
 def nodes(context: LaunchContext) -> list[Action]:
@@ -33,6 +45,10 @@ def nodes(context: LaunchContext) -> list[Action]:
     else:
         topics = {"depth/image": given["depth_topic"], "depth/camera_info": given["camera_info_topic"]}
         specs = graph.on_robot(models, max_speed, given["robot_address"], topics)
+    for name, (executable, kind, _) in PARAMETERS.items():
+        if (text := given[name]) != "default":
+            value = text.lower() == "true" if kind is bool else kind(text)
+            specs = graph.with_parameters(specs, {executable: {name: value}})
     return [
         Node(
             package=spec.package,
@@ -52,12 +68,16 @@ def generate_launch_description() -> LaunchDescription:
     exports = " ".join(f"{name}={value}" for name, value in graph.DDS_ENVIRONMENT.items())
     return LaunchDescription(
         [
-            # A misspelt value must not start the real robot.
-            DeclareLaunchArgument(
-                "sim",
-                default_value="false",
-                choices=["true", "false", "True", "False"],
-                description="Simulate the Go1",
+            # A misspelt value must not start the real robot, or turn the dead-man key off.
+            DeclareLaunchArgument("sim", default_value="false", choices=BOOLEANS, description="Simulate the Go1"),
+            *(
+                DeclareLaunchArgument(
+                    name,
+                    default_value="default",
+                    description=text,
+                    choices=["default", *BOOLEANS] if kind is bool else None,
+                )
+                for name, (_, kind, text) in PARAMETERS.items()
             ),
             *(
                 DeclareLaunchArgument(name, default_value=value, description=text)

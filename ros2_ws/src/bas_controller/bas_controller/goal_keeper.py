@@ -1,5 +1,7 @@
 """The goal's one owner."""
 
+import math
+
 import numpy as np
 
 from bas_core import frames
@@ -11,8 +13,8 @@ _PROGRESS = 0.1  # m nearer than ever before
 
 
 class GoalKeeper:
-    def __init__(self, blocked_after_s: float) -> None:
-        self._blocked_after_s = blocked_after_s
+    def __init__(self, blocked_after_s: float, max_distance: float) -> None:
+        self._blocked_after_s, self._max_distance = blocked_after_s, max_distance
         self._pose: Floats | None = None  # None unless the robot is in `run`
         self._target: Floats | None = None
         self._taken, self._nearest, self._stalled_s = 0, np.inf, 0.0
@@ -25,17 +27,20 @@ class GoalKeeper:
     def blocked(self) -> bool:
         return self._target is not None and self._stalled_s >= self._blocked_after_s
 
-    def offer(self, frame: str, xy: Floats, quat: Floats) -> str | None:
-        """Take a goal, or say why not. An all-zero quaternion means any heading."""
+    def offer(self, frame: str, position: Floats, quat: Floats) -> str | None:
+        """Take a goal, or say why not and keep the one that there is. An all-zero quaternion means any heading."""
         if self._pose is None:
             return "the robot is not in `run`"
         if frame not in (ODOM, BASE):
-            return f"its frame is {frame!r}; give it in {ODOM!r} or {BASE!r}"
-        if not (np.abs([*xy, *quat]) < 1e6).all():
-            return "it holds NaN or an absurd number"
+            return f"its frame is {frame!r:.60}; give it in {ODOM!r} or {BASE!r}"
+        if not np.isfinite([*position, *quat]).all():
+            return "it holds NaN or infinity"
         origin = self._pose[0] * (frame == BASE)
-        heading = frames.yaw_of(quat / np.linalg.norm(quat)) if quat.any() else np.nan
-        self._target = np.array([[*frames.placed_at(origin, xy), origin[2] + heading]])
+        xy = frames.placed_at(origin, np.clip(position[:2], -1e300, 1e300))
+        if not (distance := math.dist(xy, self._pose[0, :2])) <= self._max_distance:
+            return f"it is {distance:.4g} m away, and `max_goal_distance` is {self._max_distance:g}"
+        heading = frames.yaw_of(quat / math.hypot(*quat)) if quat.any() else np.nan
+        self._target = np.array([[*xy, origin[2] + heading]])
         self._taken, self._nearest, self._stalled_s = self._taken + 1, np.inf, 0.0
         return None
 

@@ -35,7 +35,7 @@ class Odometry:
         if self._undo_first_yaw is None:
             self._undo_first_yaw = frames.from_yaw(-frames.yaw_of(state.quat))
         self.quat = frames.multiply(self._undo_first_yaw, state.quat)
-        velocity = running * frames.to_world(self.quat, estimate.velocity)[:, :2]
+        velocity = frames.to_world(self.quat, estimate.velocity)[:, :2] if running else np.zeros_like(self.xy)
         self.xy = self.xy + elapsed_s * (velocity + self._velocity) / 2
         self._velocity = velocity
 

@@ -93,3 +93,8 @@ def planar(position: Floats, quat: Floats) -> Floats:
 def relative(frame: Floats, pose: Floats) -> Floats:
     """(N, 3) planar poses in the frame of others. A yaw of NaN stays NaN."""
     return np.column_stack([seen_from(frame, pose[:, :2]), wrap(pose[:, 2] - frame[:, 2])])
+
+
+def compose(frame: Floats, pose: Floats) -> Floats:
+    """(N, 3) the inverse of `relative`."""
+    return np.column_stack([placed_at(frame, pose[:, :2]), wrap(frame[:, 2] + pose[:, 2])])

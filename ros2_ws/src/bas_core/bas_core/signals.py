@@ -9,6 +9,17 @@ from bas_core.arrays import Bools, Floats
 GOAL_TOLERANCE = 0.65  # m; within it, the robot has arrived
 
 
+class Mode(IntEnum):
+    """The supervisor's, numbered as in RobotState.msg."""
+
+    LIMP = 0
+    RISING = 1
+    STAND = 2
+    RUN = 3
+    BRAKING = 4
+    LOWERING = 5
+
+
 class Parameter(IntEnum):
     """Columns of an (N, 5) array of physics."""
 

@@ -1,59 +1,86 @@
 """Unitree's SDK, with its surprises taken out."""
 
-import fcntl
+import contextlib
 import ipaddress
+import os
 import socket
-import tempfile
-from pathlib import Path
 
 import numpy as np
 from unitree_legged_sdk import robot_interface as sdk
 
 from bas_core.errors import BadInputError
+from bas_core.locks import try_lock
 from bas_go1_bridge.packets import MotorCommand, Reading
 
-_LOW_LEVEL, _SERVO_MODE = 0xFF, 0x0A
-_MOST_QUEUED = 1000  # packets; bounds the time that one `receive` takes
+_LOW_LEVEL, _SERVO_MODE, _OVERHEATED_MODE = 0xFF, 0x0A, 0x08
+_MOST_QUEUED = 300  # packets; bounds the time that one `receive` takes
 
 
 class Link:
     def __init__(self, address: str, port: int, local_port: int) -> None:
         try:
-            ipaddress.IPv4Address(address)
+            self.on_loopback = ipaddress.IPv4Address(address).is_loopback
         except ValueError as error:
             raise BadInputError(f"the robot's address must be numeric IPv4, not {address!r}") from error
+        if not (lock := try_lock(f"go1-{address}-{port}")):
+            raise BadInputError(f"another bridge is driving the robot at {address}; end it first")
+        self.lock, self.robot = lock, (address, port)
         # If its port is taken the SDK silently binds another, and two programs would drive one robot.
-        self._lock = (Path(tempfile.gettempdir()) / f"bas-go1-{address}-{port}.lock").open("w")
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
                 probe.bind(("", local_port))
+            self._udp = sdk.UDP(_LOW_LEVEL, local_port, address, port)
+            self.socket = _socket_on(local_port)
         except OSError as error:
-            self._lock.close()
-            raise BadInputError(f"another program holds the link to the robot or port {local_port}; end it") from error
-        self._udp = sdk.UDP(_LOW_LEVEL, local_port, address, port)
+            lock.close()
+            raise BadInputError(
+                f"another program holds UDP port {local_port}, and may be driving the robot; end it first"
+            ) from error
+        self.damaged = 0  # packets that failed the SDK's checks
         self._command, self._state = sdk.LowCmd(), sdk.LowState()
         self._udp.InitCmdData(self._command)
         # Views, taken once: assigning to `motorCmd[i]` changes nothing, and each look-up is slow.
         self._motor_commands, self._motor_states = self._command.motorCmd[:12], self._state.motorState[:12]
 
     def send(self, command: MotorCommand) -> None:
-        for motor, target in zip(self._motor_commands, command.targets.tolist(), strict=True):
-            motor.mode, motor.q, motor.dq, motor.tau = _SERVO_MODE, target, 0.0, 0.0
-            motor.Kp, motor.Kd = command.kp, command.kd
-        self._udp.SetSend(self._command)
-        self._udp.Send()
+        self._send(command, self._udp)
 
-    def receive(self) -> Reading | None:
-        """The newest packet since the last call, or None. The SDK alone would hand back the old one."""
-        received = 0
-        while received < _MOST_QUEUED and self._udp.Recv() == 0:
-            received += 1
-        if not received:
-            return None
+    def encode(self, command: MotorCommand) -> bytes:
+        """The SDK shows a packet only by sending it, so it sends this one to us."""
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as tap:
+            tap.bind(("127.0.0.1", 0))
+            tap.settimeout(5.0)
+            self._send(command, sdk.UDP(_LOW_LEVEL, 0, *tap.getsockname()))
+            return tap.recv(2048)
+
+    def receive(self) -> list[Reading]:
+        """The packets since the last call, oldest first. The SDK alone would hand back the old one."""
+        readings = []
+        for _ in range(_MOST_QUEUED):
+            # The SDK gives no way to tell an empty socket from a bad packet with good ones behind it.
+            try:
+                self.socket.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+            except OSError:
+                break
+            if self._udp.Recv() == 0:
+                readings.append(self._read())
+            else:
+                self.damaged += 1
+        return readings
+
+    def _send(self, command: MotorCommand, udp: sdk.UDP) -> None:
+        for motor, target, kp in zip(self._motor_commands, command.targets.tolist(), command.kp.tolist(), strict=True):
+            motor.mode, motor.q, motor.dq, motor.tau = _SERVO_MODE, target, 0.0, 0.0
+            motor.Kp, motor.Kd = kp, command.kd
+        udp.SetSend(self._command)
+        udp.Send()
+
+    def _read(self) -> Reading:
         state = self._state
         self._udp.GetRecv(state)
-        q, dq, torque = np.array([(motor.q, motor.dq, motor.tauEst) for motor in self._motor_states]).T
+        q, dq, torque, temperature, mode = np.array(
+            [(motor.q, motor.dq, motor.tauEst, motor.temperature, motor.mode) for motor in self._motor_states]
+        ).T
         imu = state.imu
         return Reading(
             tick_ms=state.tick,
@@ -64,4 +91,20 @@ class Link:
             dq=dq,
             torque=torque,
             foot_force=np.array(state.footForce, float),
+            temperature=temperature,
+            overheated=mode == _OVERHEATED_MODE,
+            charge=state.bms.SOC,
+            remote=bytes(state.wirelessRemote),
         )
+
+
+def _socket_on(port: int) -> socket.socket:
+    """A second handle on this process's UDP socket with that port. The SDK keeps its own private."""
+    for name in os.listdir("/proc/self/fd"):
+        with contextlib.suppress(OSError):
+            if os.readlink(f"/proc/self/fd/{name}").startswith("socket:"):
+                found = socket.socket(fileno=os.dup(int(name)))
+                if (found.family, found.type) == (socket.AF_INET, socket.SOCK_DGRAM) and found.getsockname()[1] == port:
+                    return found
+                found.close()
+    raise OSError(f"the SDK did not get port {port}")

@@ -1,106 +1,280 @@
 """The state machine that has the last word on the motors. It has no ROS in it, and is given its clock."""
 
 import math
-from enum import IntEnum
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from bas_core import go1
 from bas_core.arrays import Floats
-from bas_core.motors import limit_torque, safe_range
-from bas_core.spec import Spec
+from bas_core.bundle import Network
+from bas_core.faults import Cause, Response, Trouble
+from bas_core.keys import Key
+from bas_core.observations import Observer
+from bas_core.signals import Mode, RobotState
+from bas_go1_bridge import ramps
+from bas_go1_bridge.brake import Brake
+from bas_go1_bridge.contacts import ContactDetector
+from bas_go1_bridge.feed import Feed
+from bas_go1_bridge.hazards import Hazards, tilt
+from bas_go1_bridge.orders import Orders
 from bas_go1_bridge.packets import DAMPING, MotorCommand, Reading
+from bas_go1_bridge.remote import Remote, asks_estop
+from bas_go1_bridge.settings import Settings
 
-_TUCK_S, _PUSH_S = 0.6, 1.4
-_LYING_CALF = -2.4  # rad
-LINK_TIMEOUT_S = 0.1
-COMMAND_TIMEOUT_S = 0.2
-_UPRIGHT = math.cos(math.radians(60))
+_AT_REST_S = 0.25  # with no joint moving
+_LONGEST_BRAKE_S = 2.2  # in a harness the policy never comes to rest. With lying down, it must fit in 4 s.
+_WATCH_S = 0.5  # for which a limp robot is watched before it may stand
+_LEVEL = math.radians(30)
+_FOLDED = 0.4  # rad beyond the safe targets, past which a leg is not ramped back but put back by hand
+_DRIVEN = 2.5  # N m at the calves; a damped robot at rest shows none, and a standing one twice this
+_IGNORED, _IGNORED_S = 0.6, 0.1  # rad from a target, and for how long; the heaviest load explains 0.4
+_REMOTE_ESTOP = Trouble(Cause.ESTOP, "L2 + B is pressed on the remote")
 
 
-class Mode(IntEnum):
-    LIMP = 0
-    RISING = 1
-    STAND = 2
-    RUN = 3
+@dataclass(frozen=True)
+class Fault:
+    trouble: Trouble
+    at: float
 
 
 class Supervisor:
     """A request returns None if it is granted, and otherwise the reason why not."""
 
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
-        self.mode = Mode.LIMP
-        self.reason = "started"  # for the mode
-        self.reading: Reading | None = None
-        self._since = self._read_at = self._commanded_at = -math.inf
-        self._targets = self._rise_from = go1.BRACED_POSE
+    def __init__(self, observer: Observer, recovery: Network, settings: Settings) -> None:
+        self.settings, self._spec = settings, observer.spec
+        self.feed, self.orders, self.remote = Feed(), Orders(), Remote(settings.deadman_timeout_s)
+        self._hazards, self._contacts, self._brake = Hazards(settings), ContactDetector(), Brake(observer, recovery)
+        self.mode, self.reason, self.since = Mode.LIMP, "started", -math.inf
+        self.faults: dict[Cause, Fault] = {}
+        self.refusal = ""  # of the last request that had no caller to tell, such as a chord
+        self.sent = DAMPING
+        self.requests: dict[str, Callable[[float], str | None]] = {
+            request.__name__: request for request in (self.stand, self.run, self.lie, self.stop, self.estop, self.clear)
+        }
+        self._ramp = ramps.Ramp(go1.BRACED_POSE)
+        self._then_lie, self._ending = False, ""
+        self._followed_at = -math.inf
+
+    # What comes in
 
     def take_reading(self, reading: Reading, now: float) -> bool:
-        """False for one that holds NaN or no orientation; it counts as a lost packet."""
-        total = reading.gyro.sum() + reading.q.sum() + reading.dq.sum()
-        if sound := math.isfinite(total) and bool(abs(reading.quat @ reading.quat - 1) < 0.1):
-            self.reading, self._read_at = reading, now
-        return sound
+        """False for a packet that counts as lost. An emergency stop is believed even from one of those."""
+        if asks_estop(reading.remote):
+            self.trip(_REMOTE_ESTOP, now)
+        if not self.feed.take(reading, now):
+            return False
+        self._hazards.update(reading, now)
+        self._contacts.update(reading.foot_force, now)
+        moving = self.mode == Mode.RUN and now - self.feed.moved_at < _AT_REST_S
+        if name := self.remote.update(reading.remote, moving, now):
+            refusal = self.requests[name](now)
+            self.refusal = f"`{name}` from the remote was refused: {refusal}" if refusal else ""
+        self._watch(now)
+        return True
 
-    def take_targets(self, targets: Floats, now: float) -> None:
-        """Targets that hold NaN or infinity count as none."""
-        if np.isfinite(targets).all():
-            self._targets, self._commanded_at = safe_range(targets), now
+    def take_command(self, targets: Floats, trouble: Trouble | None, asked_at: float, now: float) -> None:
+        self.orders.take(targets, trouble, asked_at)
+        if self.mode == Mode.RUN and (trouble := self.orders.trouble(now)):
+            self.trip(trouble, now)
+
+    def trip(self, trouble: Trouble, now: float) -> None:
+        """Latch a fault, and answer it."""
+        self.faults.setdefault(trouble.cause, Fault(trouble, now))
+        responses = {Response.BRAKE: self._halt, Response.LIE: self._lie_down, Response.DAMP: self._damp}
+        responses[trouble.cause.response](trouble.detail, now)
+
+    def end(self, reason: str, now: float) -> None:
+        """Lie down, and never stand again."""
+        self._ending = reason
+        self._lie_down(reason, now)
+
+    # Requests
 
     def stand(self, now: float) -> str | None:
+        if self.mode == Mode.LOWERING or self._then_lie:
+            return "the robot is lying down; wait until it is limp"
         if self.mode != Mode.LIMP:
-            return f"the robot is in `{self.mode.name.lower()}`, not limp"
-        if (trouble := self._trouble(now)) or self.reading is None:
-            return trouble
-        self._rise_from = self.reading.q
+            self._halt("asked", now)
+            return None
+        if refusal := self._why_locked() or self._why_unfit_to_rise(now):
+            return refusal
+        assert self.feed.reading
+        # It stays in `rising` until the estimator's history holds nothing but standing.
+        self._ramp = ramps.rise(self.feed.reading.q, self._spec.history_steps * self._spec.tick_s)
+        self._followed_at = now
         self._enter(Mode.RISING, "asked", now)
         return None
 
     def run(self, now: float) -> str | None:
+        if refusal := self._why_locked():
+            return refusal
+        if self.mode == Mode.RUN:
+            return None
         if self.mode != Mode.STAND:
-            return f"the robot is in `{self.mode.name.lower()}`; it must stand first"
-        if now - self._since < self._spec.history_steps * self._spec.tick_s:
-            return "the robot has not yet stood for the length of the estimator's history"
-        if now - self._commanded_at > COMMAND_TIMEOUT_S:
-            return "no commands are coming: check the camera and the other nodes"
+            return f"the robot is {self.mode.name.lower()}; it must stand first"
+        if trouble := next(iter(self.hazards(now)), None) or self.orders.trouble(now):
+            return str(trouble)
+        if refusal := self._why_unattended():
+            return refusal
         self._enter(Mode.RUN, "asked", now)
         return None
 
-    def limp(self, now: float) -> None:
-        self._enter(Mode.LIMP, "asked", now)
+    def lie(self, now: float) -> None:
+        self._lie_down("asked", now)
+
+    def stop(self, now: float) -> None:
+        if self.mode == Mode.RISING:
+            self._lie_down("asked to stop while rising", now)
+        self._halt("asked", now)
+
+    def estop(self, now: float) -> None:
+        self.trip(Trouble(Cause.ESTOP, "an emergency stop was asked for"), now)
+
+    def clear(self, now: float) -> str | None:
+        """It moves nothing. A camera cannot prove itself from the floor, so only a standing robot waits for it."""
+        if self.faults and self.mode not in (Mode.LIMP, Mode.STAND):
+            return f"the robot is still {self.mode.name.lower()}; wait"
+        if Cause.GUARD in self.faults:
+            return str(self.faults[Cause.GUARD].trouble)
+        lasting = [
+            *self.hazards(now),
+            self.orders.trouble(now) if self.mode == Mode.STAND else None,
+            _REMOTE_ESTOP if asks_estop(self.remote.block) else None,
+        ]
+        if trouble := next((trouble for trouble in lasting if trouble and trouble.cause in self.faults), None):
+            return f"the cause has not gone: {trouble}"
+        self.faults = {}
+        return None
+
+    # What goes out
 
     def command(self, now: float) -> MotorCommand:
         """What the motors must be told now."""
-        if self.mode != Mode.LIMP and (trouble := self._trouble(now)):
-            self._enter(Mode.LIMP, trouble, now)
-        if self.mode == Mode.RISING and now - self._since >= _TUCK_S + _PUSH_S:
-            self._enter(Mode.STAND, "risen", now)
-        if self.mode == Mode.LIMP or self.reading is None:
-            return DAMPING
-
-        targets, kp, kd = go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD
-        if self.mode == Mode.RISING:
-            targets = self._rising(now - self._since)
+        self._watch(now)
+        self._advance(now)
+        reading, spec, elapsed_s = self.feed.reading, self._spec, now - self.since
+        if self.mode == Mode.LIMP or reading is None:
+            self.sent = DAMPING
         elif self.mode == Mode.RUN:
-            targets, kp, kd = self._targets, self._spec.kp, self._spec.kd
-        return MotorCommand(limit_torque(targets, self.reading.q, self.reading.dq, kp, kd), kp, kd)
+            self.sent = MotorCommand.limited(self.orders.targets, spec.kp, spec.kd, reading)
+        elif self.mode == Mode.BRAKING and self._brake.targets is not None:
+            self.sent = MotorCommand.limited(self._brake.targets, spec.kp, spec.kd, reading)
+        else:
+            targets, kp = self._ramp.targets(elapsed_s), self._ramp.kp(elapsed_s)
+            self.sent = MotorCommand.limited(targets, kp, go1.STAND_KD, reading)
+        return self.sent
 
-    def _rising(self, elapsed_s: float) -> Floats:
-        """Feet cannot move once they bear the robot, so one that lies first puts them where they will stand."""
-        crouch = go1.CROUCHED_POSE if self._rise_from[2::3].mean() < _LYING_CALF else self._rise_from
-        tuck, push = (1 - np.cos(np.pi * np.clip([elapsed_s / _TUCK_S, (elapsed_s - _TUCK_S) / _PUSH_S], 0, 1))) / 2
-        return self._rise_from + tuck * (crouch - self._rise_from) + push * (go1.BRACED_POSE - crouch)
+    def state(self) -> RobotState:
+        """The newest reading and the last command, as a batch of one."""
+        reading, kp = self.feed.reading, self.sent.kp.max()
+        assert reading
+        targets = self.sent.targets_at(kp, reading.q) if kp else reading.q
+        parts = (reading.quat, reading.gyro, reading.q, reading.dq, self._contacts.contacts, targets, kp)
+        return RobotState(*(np.array([part]) for part in parts))
 
-    def _trouble(self, now: float) -> str | None:
-        if self.reading is None or now - self._read_at > LINK_TIMEOUT_S:
-            return "no packet from the robot"
-        _, x, y, _ = self.reading.quat
-        if 1 - 2 * (x * x + y * y) < _UPRIGHT:
-            return "the robot is not upright"
-        if self.mode == Mode.RUN and now - self._commanded_at > COMMAND_TIMEOUT_S:
-            return "the commands stopped"
+    def hazards(self, now: float) -> list[Trouble]:
+        """What is wrong with the robot or the link now, latched or not."""
+        silence = self.feed.why_silent(now)
+        return [Trouble(Cause.LINK, silence)] if silence else self._hazards.present
+
+    def sport_mode(self, now: float) -> Trouble | None:
+        """Signs that something else drives a robot that we have long been damping."""
+        reading = self.feed.reading
+        if self.mode != Mode.LIMP or reading is None:
+            return None
+        if self.feed.moved_at > max(now - _WATCH_S, self.feed.steady_since):
+            return Trouble(Cause.SPORT_MODE, "the legs move although they are damped")
+        if np.abs(reading.torque[2::3]).mean() > _DRIVEN:
+            return Trouble(Cause.SPORT_MODE, "the motors push although they are damped")
         return None
 
+    # The machine
+
+    def _why_locked(self) -> str | None:
+        if self._ending:
+            return f"the bridge is ending: {self._ending}"
+        for cause, fault in self.faults.items():
+            return f"the fault `{cause.label}` is latched: {fault.trouble}, then `bas clear`"
+        return None
+
+    def _why_unattended(self) -> str | None:
+        if self.remote.keys & Key.B.value:
+            return "B, the stop key, is held"
+        return self.remote.why_unattended() if self.settings.deadman else None
+
+    def _why_unfit_to_rise(self, now: float) -> str | None:
+        if trouble := next(iter(self.hazards(now)), None) or self.sport_mode(now):
+            return str(trouble)
+        if now - max(self.feed.steady_since, self.since) < _WATCH_S:
+            return "the robot has only just been heard from, or gone limp; wait a second"
+        reading = self.feed.reading
+        assert reading
+        if tilt(reading) > _LEVEL:
+            return f"the robot is tilted by {math.degrees(tilt(reading)):.0f} degrees; lay it level on its belly"
+        beyond = np.maximum(go1.TARGET_LOW - reading.q, reading.q - go1.TARGET_HIGH)
+        if beyond.max() > _FOLDED:
+            return f"{go1.JOINT_NAMES[beyond.argmax()]} is far out of its range; fold the leg under the robot"
+        return None
+
+    def _watch(self, now: float) -> None:
+        """Nothing latches on a limp robot: what is wrong then only makes it refuse to stand."""
+        if self.mode == Mode.LIMP:
+            return
+        for trouble in self.hazards(now):
+            self.trip(trouble, now)
+        if self.mode == Mode.RUN and (unusable := self.orders.trouble(now)):
+            self.trip(unusable, now)
+        if self.mode == Mode.RUN and (reason := self._why_unattended()):
+            self._halt(reason, now)
+        if self.mode == Mode.RISING and self.feed.reading:
+            lag = np.abs(self._ramp.targets(now - self.since) - self.feed.reading.q)
+            if lag.max() < _IGNORED or now - self.since < _IGNORED_S:
+                self._followed_at = now
+            elif now - self._followed_at > _IGNORED_S:
+                self.trip(Trouble(Cause.SPORT_MODE, f"{go1.JOINT_NAMES[lag.argmax()]} ignores its target"), now)
+
+    def _advance(self, now: float) -> None:
+        elapsed_s = now - self.since
+        if self.mode == Mode.RISING and elapsed_s >= self._ramp.duration_s:
+            self._ramp = ramps.Ramp(go1.BRACED_POSE)
+            self._enter(Mode.STAND, "risen", now)
+        elif self.mode == Mode.LOWERING and elapsed_s >= self._ramp.duration_s:
+            self._damp(self.reason, now)
+        elif self.mode == Mode.BRAKING and self._brake.is_due(now):
+            self._brake.step(self.state(), now)
+            at_rest = now - max(self.feed.moved_at, self.since) >= _AT_REST_S
+            if self._brake.targets is None:
+                self.trip(Trouble(Cause.IMPOSSIBLE, "the recovery policy gives nonsense"), now)
+            if at_rest or elapsed_s >= _LONGEST_BRAKE_S or self._brake.targets is None:
+                # At rest its feet are under its load already; dragging them to the usual stance would only strain it.
+                self._ramp = ramps.Ramp(self._held()) if at_rest else ramps.brace(self._held())
+                self._enter(Mode.STAND, self.reason, now)
+                if self._then_lie:
+                    self._lie_down(self.reason, now)
+
+    def _held(self) -> Floats:
+        """The targets that, at the standing gain, keep the torque as it is."""
+        assert self.feed.reading
+        return self.sent.targets_at(go1.STAND_KP, self.feed.reading.q)
+
+    def _halt(self, reason: str, now: float) -> None:
+        if self.mode == Mode.RUN:
+            self._enter(Mode.BRAKING, reason, now)
+
+    def _lie_down(self, reason: str, now: float) -> None:
+        self._halt(reason, now)
+        if self.mode == Mode.BRAKING:
+            self._then_lie = True
+        elif self.mode in (Mode.RISING, Mode.STAND):
+            self._ramp = ramps.lower(self._held())
+            self._enter(Mode.LOWERING, reason, now)
+
+    def _damp(self, reason: str, now: float) -> None:
+        self._then_lie = False
+        if self.mode != Mode.LIMP:
+            self._enter(Mode.LIMP, reason, now)
+
     def _enter(self, mode: Mode, reason: str, now: float) -> None:
-        self.mode, self.reason, self._since = mode, reason, now
+        self.mode, self.reason, self.since = mode, reason, now

@@ -2,7 +2,7 @@
 
 std_msgs/Header header
 uint64 tick
-bool history_full
+Trouble trouble
 
 float32 payload        # kg
 float32[3] com_shift   # m, in base_link

@@ -3,6 +3,7 @@
 
 std_msgs/Header header
 uint64 tick
+Trouble trouble
 builtin_interfaces/Time depth_stamp  # of the newest frame in the memory; zero before the first
 
 float32[] ranges  # m from the middle of the trunk

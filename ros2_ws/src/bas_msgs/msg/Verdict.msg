@@ -12,3 +12,7 @@ float64 time_to_goal  # s; NaN until the last goal is reached
 float64 speed         # m/s
 float64 peak_speed    # m/s
 float64[3] pose       # x, y and yaw in the scene
+
+bool hit              # it has touched an obstacle
+bool fallen           # its trunk or a hip has touched the floor
+builtin_interfaces/Time damped_at  # when its motors were last told to go limp; zero while any is stiff

@@ -1,5 +1,6 @@
 """Depth images and the estimator's odometry -> rays, in every tick."""
 
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +10,21 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
 
 from bas_core import frames, go1
+from bas_core.arrays import Floats
 from bas_core.depth import Camera, scan_from_depth
+from bas_core.faults import Cause, Trouble
+from bas_core.freshness import Freshness
 from bas_core.memory import ObstacleMemory
+from bas_core.plausible import check_pose
+from bas_core.signals import Scan
+from bas_core.trail import Trail
 from bas_ray_predictor.images import UnusableFrameError, decode
-from bas_ray_predictor.trail import Trail
 from bas_ros import messages
 from bas_ros.node import QUEUE, BasNode, run
+from bas_ros.ticks import TickClock
+
+_MOST_INVALID = 0.85  # of the pixels; an open sky is half of them, and more when the nose is up
+_MOST_UNKNOWN = 0.5  # of the view's width
 
 
 class RayPredictorNode(BasNode):
@@ -27,9 +37,13 @@ class RayPredictorNode(BasNode):
         )
         pitch = self.parameter("camera_pitch", 0.0, "rad that the camera looks down", (-0.8, 0.8))
         self._mount = replace(Camera.centred(4, 4, 1.0), position=(x, y, z), pitch=pitch)
-        self._memory, self._trail = ObstacleMemory(self._spec.rays, 1), Trail()
+        self._memory, self._trail = ObstacleMemory(self._spec.rays, 1), Trail(self._spec.tick_s)
         self._info: CameraInfo | None = None
-        self._depth_stamp, self._now_s = Time(), 0.0
+        self._depth_stamp, self._ticks = Time(), TickClock(self._spec.tick_s)
+        self._pose: Floats = np.zeros((1, 3))
+        self._freshness = Freshness(
+            "no depth image has come", "the depth images stopped", "the camera repeats one picture as the robot moves"
+        )
         self._compile()
 
         self._rays = self.create_publisher(Rays, "rays", QUEUE)
@@ -46,36 +60,46 @@ class RayPredictorNode(BasNode):
 
     def _on_state(self, message: RobotState) -> None:
         """Seen from a lying robot the floor can pass for an obstacle, and a limp one may be carried elsewhere."""
-        if message.mode in (RobotState.LIMP, RobotState.RISING):
+        if message.mode in (RobotState.LIMP, RobotState.RISING, RobotState.LOWERING):
             self._memory.forget(np.zeros(1, int))
 
     def _on_estimate(self, message: Estimate) -> None:
         pose = messages.planar_pose(message.pose)
-        self._now_s = message.tick * self._spec.tick_s
-        rays = messages.rays_message(self._memory.rays(pose, self._now_s), message)
-        rays.depth_stamp = self._depth_stamp
+        self._ticks.advance(message.tick)
+        if not (trouble := check_pose(pose)):
+            self._pose = pose
+            quat = messages.quaternion(message.pose.orientation)
+            self._trail.add(messages.seconds(message.header.stamp), pose[0, :2], quat)
+        if why := self._freshness.why_stale(self._ticks.now):
+            trouble = trouble or Trouble(Cause.BLIND, why)
+        rays = messages.rays_message(self._memory.rays(self._pose, self._ticks.now), message)
+        rays.depth_stamp, rays.trouble = self._depth_stamp, messages.trouble_message(trouble)
         self._rays.publish(rays)
-        self._trail.add(
-            messages.seconds(message.header.stamp), pose[0, :2], messages.quaternion(message.pose.orientation)
-        )
 
     def _on_info(self, message: CameraInfo) -> None:
         self._info = message
 
     def _on_image(self, image: Image) -> None:
         try:
-            depth, camera = decode(image, self._info, self._mount)
-            if (pose := self._trail.at(messages.seconds(image.header.stamp))) is None:
-                raise UnusableFrameError("there is no odometry for the time in its stamp")
-            scan = scan_from_depth(depth, camera, *pose, self._spec.rays.max_range)
-            if np.isnan(scan.ranges).mean() > 0.75:
-                raise UnusableFrameError("it shows neither obstacles nor floor")
+            scan = self._scan(image)
         except UnusableFrameError as error:
-            # The first frames come before the rest of the graph is up.
-            self.get_logger().warning(f"depth frame dropped: {error}", throttle_duration_sec=5, skip_first=True)
+            self._freshness.reject(f"the last depth image was dropped: {error}")
             return
-        self._memory.add(scan, self._now_s)
-        self._depth_stamp = image.header.stamp
+        if self._freshness.take(zlib.crc32(image.data), self._pose, self._ticks.now):
+            self._memory.add(scan, self._ticks.now)
+            self._depth_stamp = image.header.stamp
+
+    def _scan(self, image: Image) -> Scan:
+        depth, camera = decode(image, self._info, self._mount)
+        taken_at = messages.seconds(image.header.stamp)
+        if (pose := self._trail.at(taken_at)) is None:
+            raise UnusableFrameError(self._trail.why_not(taken_at))
+        if (invalid := 1 - (np.abs(depth[::4, ::4]) > 0).mean()) > _MOST_INVALID:
+            raise UnusableFrameError(f"{invalid:.0%} of it holds no reading")
+        scan = scan_from_depth(depth, camera, *pose, self._spec.rays.max_range)
+        if np.isnan(scan.ranges).mean() > _MOST_UNKNOWN:
+            raise UnusableFrameError("most of it shows neither obstacles nor floor")
+        return scan
 
 
 def main() -> int:

@@ -8,6 +8,7 @@ from std_msgs.msg import Header
 
 from bas_core import frames, go1, signals
 from bas_core.arrays import Floats
+from bas_core.faults import Cause, Response, Trouble
 from bas_core.shield import Decision
 from bas_core.signals import COM, Parameter
 from bas_ros.node import BASE, ODOM
@@ -20,6 +21,18 @@ def seconds(stamp: Time) -> float:
 def stamp_at(time_s: float) -> Time:
     sec, nanosec = divmod(round(time_s * 1e9), 10**9)
     return Time(sec=sec, nanosec=nanosec)
+
+
+def trouble_message(trouble: Trouble | None) -> msg.Trouble:
+    return msg.Trouble(cause=trouble.cause.label, detail=trouble.detail) if trouble else msg.Trouble()
+
+
+def trouble(message: msg.Trouble) -> Trouble | None:
+    """A node can make the robot brake, and no more."""
+    if not message.cause:
+        return None
+    cause = Cause.__members__.get(message.cause.upper(), Cause.IMPOSSIBLE)
+    return Trouble(cause if cause.response is Response.BRAKE else Cause.IMPOSSIBLE, message.detail)
 
 
 def vector_message(vector: Floats) -> Vector3:

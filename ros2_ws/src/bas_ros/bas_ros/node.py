@@ -1,17 +1,21 @@
 """What every node's shell needs: parameters, the bundle, and a way to start and end."""
 
 import gc
+import math
 import signal
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 import rclpy
+from builtin_interfaces.msg import Time
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from bas_core.bundle import Bundle
@@ -20,12 +24,30 @@ from bas_core.errors import BadInputError
 ODOM, BASE = "odom", "base_link"
 QUEUE = 10  # messages that a topic holds; they are delivered reliably
 WAKE_S = 0.1  # the longest that a node waits without noticing a signal
-_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+LATEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # a new listener gets the last message
+ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_ECHO_S = 0.25  # one Ctrl-C can come twice within it: from the terminal, and passed on by whatever started the node
 T = TypeVar("T", bool, int, float, str)
 
 
 class BasNode(Node):
     interrupted = False  # a signal has told the process to end
+    insisted = False  # and Ctrl-C has been pressed since
+    _interrupted_at = math.inf
+
+    def now(self) -> float:
+        """Seconds on a clock that never jumps. Every time-out uses it."""
+        return time.monotonic()
+
+    def stamp(self) -> Time:
+        """For headers only."""
+        return self.get_clock().now().to_msg()
+
+    @classmethod
+    def interrupt(cls, number: int, _: object = None) -> None:
+        """Flags, not an exception: rclpy can swallow one, and a second would break into the clean-up."""
+        cls.interrupted, cls._interrupted_at = True, min(cls._interrupted_at, time.monotonic())
+        cls.insisted |= number == signal.SIGINT and time.monotonic() - cls._interrupted_at > _ECHO_S
 
     def parameter(self, name: str, default: T, description: str, bounds: tuple[T, T] | None = None) -> T:
         """Declare a read-only parameter, and return its value."""
@@ -49,18 +71,13 @@ class BasNode(Node):
         self.executor.spin_once(wait_s)
 
 
-def _interrupt(*_: object) -> None:
-    """A flag, not an exception: rclpy can swallow one, and launch's second Ctrl-C would break into the clean-up."""
-    BasNode.interrupted = True
-
-
-def run(make: Callable[[], BasNode]) -> int:
+def run(make: Callable[[], BasNode], endings: tuple[signal.Signals, ...] = ENDINGS) -> int:
     """A node's `main`."""
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, executor = None, SingleThreadedExecutor()
     try:
-        for number in _ENDINGS:
-            signal.signal(number, _interrupt)
+        for number in endings:
+            signal.signal(number, BasNode.interrupt)
         node = make()
         executor.add_node(node)
         gc.freeze()  # a full collection of all that was imported would take several ticks

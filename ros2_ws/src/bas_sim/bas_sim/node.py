@@ -1,5 +1,6 @@
 """The simulated Go1: Unitree's UDP protocol on loopback, a depth camera, and the truth on `sim/verdict`."""
 
+import math
 import select
 import socket
 import time
@@ -7,26 +8,28 @@ from pathlib import Path
 
 import numpy as np
 from bas_msgs.msg import Verdict
+from bas_msgs.srv import Inject
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped
-from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Header
 
 from bas_core import go1
-from bas_core.depth import Camera
 from bas_core.errors import BadInputError
 from bas_ros import messages
 from bas_ros.node import QUEUE, WAKE_S, BasNode, run
-from bas_sim import depth_camera
 from bas_sim.arena import Arena
+from bas_sim.cable import Cable
+from bas_sim.camera_topics import CameraTopics
 from bas_sim.episodes import from_scene
+from bas_sim.faults import ON_THE_CABLE, Faults, parse_fault
 from bas_sim.firmware import Firmware
 from bas_sim.judge import Judge
+from bas_sim.odometry_topic import OdometryTopic
 from bas_sim.scene import load_scene
 from bas_sim.world import FULL_TIMESTEP_S
 
 _STEPS_A_TICK, _TICKS_A_VERDICT = 10, 5
 _MOST_BEHIND_S = 0.02  # after a longer stall the simulation loses the time rather than racing through it
+_LINGER_S = 4.5  # told to end, it stays while the bridge lays the robot down
 
 
 class SimulatedGo1(BasNode):
@@ -34,20 +37,23 @@ class SimulatedGo1(BasNode):
         super().__init__("sim_go1")
         scene = load_scene(Path(self.parameter("scene", "slalom-loaded", "A scene file, or an example's name")))
         self._lockstep = self.parameter("lockstep", False, "Step once for each command, not in real time")
-        self._frame_period_s = 1 / self.parameter("camera_rate", 30.0, "Frames a second", (1.0, 100.0))
-        fov = np.radians(self.parameter("camera_fov", 87.0, "The width of the view in degrees", (30.0, 140.0)))
         port = self.parameter("port", 8007, "The UDP port on 127.0.0.1", (1024, 65535))
+        self.faults, rng = Faults(), np.random.default_rng(0)
+        for name in self.parameter("faults", "", "Those in force from the start, between commas").split(","):
+            if name.strip():
+                self._start(name, math.inf)
 
-        self._rng, self._camera = np.random.default_rng(0), Camera.centred(*depth_camera.IMAGE_SIZE, fov)
-        self._arena = Arena([from_scene(scene)], go1.LYING_POSE, self._rng)
-        self._firmware = Firmware(self._arena.robots)
+        self.arena = Arena([from_scene(scene)], go1.LYING_POSE, rng)
+        self.firmware, self._cable = Firmware(self.arena.robots, self.faults), Cable(self.faults, rng)
+        self._camera = CameraTopics(self, self.arena, self.faults)
+        self._odometry = OdometryTopic(self, self.arena.robots, self.faults)
         self._judge: Judge | None = None
-        self._frame_due_s = 0.0
-        self._images = self.create_publisher(Image, "depth/image", qos_profile_sensor_data)
-        self._infos = self.create_publisher(CameraInfo, "depth/camera_info", qos_profile_sensor_data)
+        self._peer: tuple[str, int] | None = None
+        self._damped_at = Time()
         self._verdicts = self.create_publisher(Verdict, "sim/verdict", QUEUE)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, QUEUE)
-        self._step()  # compiles what it needs before anything waits on it
+        self.create_service(Inject, "sim/inject", self._on_inject)
+        self.step(0.0)  # compiles what it needs before anything waits on it
 
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
@@ -55,68 +61,87 @@ class SimulatedGo1(BasNode):
         except OSError as error:
             raise BadInputError(f"port {port}: {error.strerror}") from error
 
-    def work(self) -> None:
-        peer, due = None, time.monotonic()
-        while not self.interrupted:
-            # In lockstep wait for one command; in real time take all that come until the next step is due.
-            obeyed = False
-            while not (obeyed and self._lockstep):
-                wait_s = WAKE_S if self._lockstep else max(due - time.monotonic(), 0)
-                if not select.select([self._socket], [], [], wait_s)[0]:
-                    break
-                packet, sender = self._socket.recvfrom(2048)
-                if obeyed := self._firmware.obey(packet):
-                    peer = sender
-            if obeyed or not self._lockstep:
-                due = max(due + FULL_TIMESTEP_S, time.monotonic() - _MOST_BEHIND_S)
-                state = self._step()
-                if peer:
-                    self._socket.sendto(state, peer)
+    def stamp(self) -> Time:
+        return messages.stamp_at(self.firmware.time_s) if self._lockstep else super().stamp()
 
-    def _step(self) -> bytes:
-        state, firmware = self._firmware.step(), self._firmware
-        if firmware.time_s >= self._frame_due_s:
-            self._frame_due_s += self._frame_period_s
-            self._publish_depth()
+    def work(self) -> None:
+        due, deadline = time.monotonic(), math.inf
+        while not self.interrupted or (self.firmware.told_stiff and time.monotonic() < deadline):
+            if self.interrupted:
+                deadline = min(deadline, time.monotonic() + _LINGER_S)
+            if not self._lockstep:
+                while self.listen(max(due - time.monotonic(), 0)) is not None:
+                    pass
+                # The robot's clock keeps real time even where the physics has lost some.
+                self.step(due)
+                due = max(due + FULL_TIMESTEP_S, time.monotonic() - _MOST_BEHIND_S)
+            elif self.listen(WAKE_S):
+                self.step(self.firmware.time_s + FULL_TIMESTEP_S)
+            else:
+                self._publish_verdict()
+            if self.firmware.steps % _STEPS_A_TICK == 0:
+                self.spin_once(0)
+
+    def listen(self, wait_s: float) -> bytes | None:
+        """Take one packet. Returns it, or nothing if the robot did not get it whole; None if none came."""
+        if not select.select([self._socket], [], [], wait_s)[0]:
+            return None
+        packet, sender = self._socket.recvfrom(2048)
+        was_stiff = self.firmware.told_stiff
+        if "unplugged" in self.faults or not self.firmware.obey(packet):
+            return b""
+        self._peer = sender
+        if self.firmware.told_stiff != was_stiff:
+            self._damped_at = self.stamp() if was_stiff else Time()
+        return packet
+
+    def step(self, clock_s: float) -> None:
+        firmware = self.firmware
+        for packet in self._cable.carry(firmware.step(clock_s)):
+            if self._peer:
+                self._socket.sendto(packet, self._peer)
+        self._camera.update(firmware.time_s)
+        self.faults.age(FULL_TIMESTEP_S)
         if firmware.steps % _STEPS_A_TICK == 0:
+            self._odometry.publish()
             if self._judge:
                 self._judge.update(_STEPS_A_TICK * FULL_TIMESTEP_S)
-            else:
-                self.spin_once(0)
-            self._arena.update_physics(self._judge.time_s if self._judge else -1.0)
-        if self._judge and firmware.steps % (_STEPS_A_TICK * _TICKS_A_VERDICT) == 0:
-            self._publish_verdict(self._judge)
-        return state
+            self.arena.update_physics(self._judge.time_s if self._judge else -1.0)
+        if firmware.steps % (_STEPS_A_TICK * _TICKS_A_VERDICT) == 0:
+            self._publish_verdict()
+
+    def _start(self, name: str, duration_s: float) -> None:
+        if self._lockstep and parse_fault(name) in {*ON_THE_CABLE, "nan"}:
+            raise BadInputError(f"the fault {name!r} needs real time: in lockstep the robot's packets are the clock")
+        self.faults.start(name, duration_s)
+
+    def _on_inject(self, request: Inject.Request, response: Inject.Response) -> Inject.Response:
+        try:
+            self._start(request.fault, request.duration if request.duration > 0 else math.inf)
+            response.success, response.stamp = True, self.stamp()
+        except BadInputError as error:
+            response.message = str(error)
+        return response
 
     def _on_goal(self, _: PoseStamped) -> None:
-        self._judge = Judge(self._arena)
+        self._judge = self._judge or Judge(self.arena)
 
-    def _publish_depth(self) -> None:
-        robots, camera = self._arena.robots, self._camera
-        stamp = messages.stamp_at(self._firmware.time_s) if self._lockstep else self.get_clock().now().to_msg()
-        exact = depth_camera.render(camera, self._arena.obstacles[0], robots.position[0], robots.quat[0])
-        shape = {
-            "header": Header(stamp=stamp, frame_id="camera_optical"),
-            "width": camera.width,
-            "height": camera.height,
-        }
-        self._infos.publish(
-            CameraInfo(**shape, k=[camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0])
-        )
-        image = Image(**shape, encoding="32FC1", step=4 * camera.width)
-        image.data.frombytes(depth_camera.spoil(exact, self._rng).astype("<f4").tobytes())
-        self._images.publish(image)
-
-    def _publish_verdict(self, judge: Judge) -> None:
+    def _publish_verdict(self) -> None:
+        if not (judge := self._judge):
+            return
+        robots = self.arena.robots
         self._verdicts.publish(
             Verdict(
                 outcome=int(judge.outcome[0]),
                 goal_index=int(judge.goal_index[0]),
                 time=judge.time_s,
                 time_to_goal=float(judge.time_to_goal[0]),
-                speed=float(judge.speed[0]),
+                speed=float(np.linalg.norm(robots.velocity[0, :2])),
                 peak_speed=float(judge.peak_speed[0]),
-                pose=self._arena.robots.pose()[0],
+                pose=robots.pose()[0],
+                hit=bool(robots.hit[0]),
+                fallen=bool(robots.fallen[0]),
+                damped_at=self._damped_at,
             )
         )
 

@@ -71,6 +71,16 @@ class Robots:
         """(N, 4, 3) the centres of the feet."""
         return self._sites[:, self._soles]
 
+    @property
+    def hit(self) -> Bools:
+        """(N,) has touched an obstacle."""
+        return self.touched[:, 0]
+
+    @property
+    def fallen(self) -> Bools:
+        """(N,) has touched the floor with its trunk or a hip."""
+        return np.logical_or.reduce(self.touched[:, 1:], axis=1)
+
     def pose(self) -> Floats:
         """(N, 3) x, y and yaw."""
         return frames.planar(self.position, self.quat)

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 HEADER = b"\xfe\xef\xff"
-SERVO_MODE = 0x0A
+SERVO_MODE, OVERHEATED_MODE = 0x0A, 0x08
 NO_POSITION, NO_VELOCITY = 2.146e9, 16000.0  # each switches its term of the PD loop off
 TORQUE_STEP = 1 / 256  # N m
 
@@ -28,8 +28,11 @@ STATE = _record(
     gyro=(38, "3<f4"),
     acceleration=(50, "3<f4"),
     motors=(75, (_MOTOR_STATE, 12)),
+    charge=(718, "u1"),
     foot_force=(739, "4<i2"),
     tick_ms=(755, "<u4"),
+    remote_header=(759, "2u1"),
+    keys=(761, "<u2"),
     crc=(803, "<u4"),
 )
 _BITS_REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))

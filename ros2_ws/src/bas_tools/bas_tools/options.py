@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,7 +25,36 @@ def number(kind: type[int] | type[float], low: float, high: float = math.inf) ->
     return convert
 
 
-def add_run_options(parser: argparse.ArgumentParser) -> None:
+def add_bundle_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=Path, default=SHIPPED_MODELS, metavar="DIR", help="a bundle (default: ours)")
-    parser.add_argument("--max-speed", type=number(float, 0, 100), metavar="V", help="m/s; replaces the scene's limit")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    add_bundle_options(parser)
+    parser.add_argument("--max-speed", type=number(float, 0, 100), metavar="V", help="m/s; replaces the scene's limit")
+
+
+def _namespace(text: str) -> str:
+    if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", text, re.ASCII) or len(text) > 200:
+        raise argparse.ArgumentTypeError(f"{text!r} is no ROS namespace; give one such as /go1")
+    return "/" + text.strip("/")
+
+
+def add_stack_options(parser: argparse.ArgumentParser) -> None:
+    """For verbs that talk to a running stack."""
+    parser.add_argument("--namespace", type=_namespace, default="", metavar="NAME", help="the stack's, if it has one")
+    parser.add_argument(
+        "--timeout", type=number(float, 0.1, 600), default=5.0, metavar="S", help="how long to look for it (default: 5)"
+    )
+
+
+def request_verb(name: str) -> tuple[Callable[[argparse.ArgumentParser], None], Callable[[argparse.Namespace], int]]:
+    """`add_arguments` and `run` for one of the supervisor's requests."""
+
+    def run(args: argparse.Namespace) -> int:
+        from bas_tools.request import request
+
+        return request(name, args)
+
+    return add_stack_options, run

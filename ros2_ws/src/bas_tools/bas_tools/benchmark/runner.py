@@ -1,14 +1,10 @@
 """Runs episodes, and keeps what the report needs of each."""
 
-import multiprocessing
-import os
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from bas_core import go1
 from bas_core.arrays import Floats, Ints
@@ -24,10 +20,10 @@ from bas_sim.arena import Arena
 from bas_sim.conditions import Columns
 from bas_sim.judge import Judge
 from bas_sim.scene import Scene
+from bas_tools.benchmark.batches import in_batches
 from bas_tools.benchmark.sensing import ExactSensing, OnboardSensing, Sensing
 
 ERRORS = ("payload_mae", "friction_mae", "com_mae", "velocity_mae", "estimation_loss")
-_CHUNK = 100  # episodes in one batch; fixed, so that results do not depend on the number of cores
 _MOVING_SPEED, _SETTLING_S = 0.3, 1.0  # estimates are scored above this speed and after this time
 
 
@@ -59,18 +55,7 @@ class Results(Columns):
 
 
 def run(trial: Trial, seeds: range, show_progress: bool = False) -> Results:
-    chunks = [seeds[start : start + _CHUNK] for start in range(0, len(seeds), _CHUNK)]
-    workers = min(len(os.sched_getaffinity(0)), len(chunks))
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-    parts = []
-    try:
-        with tqdm(total=len(seeds), unit="episode", disable=not show_progress, leave=False) as bar:
-            for part in (pool.map if workers > 1 else map)(partial(run_batch, trial), chunks):
-                parts.append(part)
-                bar.update(len(part.outcome))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return Results.join(parts)
+    return Results.join(in_batches(partial(run_batch, trial), seeds, show_progress))
 
 
 def run_batch(trial: Trial, seeds: range) -> Results:

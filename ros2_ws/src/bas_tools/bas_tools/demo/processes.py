@@ -9,13 +9,14 @@ import shutil
 import signal
 import subprocess
 import sysconfig
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bas_bringup.graph import DDS_ENVIRONMENT, NodeSpec
 from bas_core.errors import BadInputError
+from bas_core.locks import try_lock
+from bas_tools.demo import shared_memory
 
 _DOMAINS = range(20, 101)  # clear of the low ones that people choose by hand
 _PR_SET_PDEATHSIG = 1
@@ -24,15 +25,15 @@ _GRACE_S = 10.0
 
 @contextmanager
 def own_domain() -> Iterator[None]:
-    """Point this process, and those that it starts, at shared memory and a domain that no other demo has."""
+    """Point this process, and those that it starts, at shared memory and a domain that no other demo has.
+
+    Whatever they leave in shared memory is removed at the end.
+    """
     for domain in random.sample(_DOMAINS, len(_DOMAINS)):
-        with (Path(tempfile.gettempdir()) / f"bas-domain-{os.getuid()}-{domain}.lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            os.environ.update(DDS_ENVIRONMENT, ROS_DOMAIN_ID=str(domain))
-            yield
+        if lock := try_lock(f"domain-{domain}"):
+            with lock, shared_memory.tidied():
+                os.environ.update(DDS_ENVIRONMENT, ROS_DOMAIN_ID=str(domain))
+                yield
             return
     raise BadInputError("too many demos are running; end one")
 
@@ -51,6 +52,7 @@ class Graph(ExitStack):
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "ROS_LOG_DIR": str(self._folder)}
         for name, command in commands.items():
             with (self._folder / f"{name}.txt").open("w") as log:
+                fcntl.flock(log, fcntl.LOCK_EX)  # held for as long as the node, or any child of it, has the log open
                 self.processes[name] = subprocess.Popen(
                     command,
                     stdin=subprocess.DEVNULL,
@@ -62,12 +64,14 @@ class Graph(ExitStack):
                 )
         return self
 
-    def ended(self) -> str | None:
-        """The name of a node that is no longer running."""
-        return next((name for name, process in self.processes.items() if process.poll() is not None), None)
-
-    def last_words(self, name: str) -> str:
-        return (self._folder / f"{name}.txt").read_text().strip().rpartition("\n")[2]
+    def why_broken(self) -> str | None:
+        """Names a node that is no longer running."""
+        for name, process in self.processes.items():
+            if (status := process.poll()) is not None:
+                last_words = (self._folder / f"{name}.txt").read_text().strip().rpartition("\n")[2]
+                killed = status < 0 and not last_words.startswith("guard:")
+                return f"{name} ended: {signal.strsignal(-status) if killed else last_words or 'it was told to'}"
+        return None
 
     def _command(self, node: NodeSpec) -> list[str]:
         prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
@@ -81,12 +85,16 @@ class Graph(ExitStack):
     def _end(self) -> None:
         for process in self.processes.values():
             process.terminate()
+            process.send_signal(signal.SIGCONT)
         for process in self.processes.values():
             try:
                 process.wait(_GRACE_S)
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()
+        for name in self.processes:  # the guard outlives a bridge that was killed
+            with (self._folder / f"{name}.txt").open() as log:
+                fcntl.flock(log, fcntl.LOCK_SH)
 
 
 def _end_with_parent() -> None:

@@ -1,62 +1,88 @@
-"""One run of the graph, from starting its nodes to its outcome."""
+"""One run of the graph: plays the operator, who sends the scene's goals in turn and watches."""
 
-import json
-import tempfile
+import math
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import rclpy
+import numpy as np
 from bas_msgs.msg import Verdict
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 
-from bas_bringup.graph import in_simulation
-from bas_core.validation import plain
+from bas_core import frames
+from bas_core.signals import Mode
+from bas_ros import messages
+from bas_ros.node import ODOM
 from bas_sim.judge import Outcome
 from bas_sim.scene import Scene
-from bas_tools.demo.operator import Operator
-from bas_tools.demo.processes import Graph, own_domain
-
-_PATIENCE_S = 120.0  # the first start compiles the numeric loops
+from bas_tools.demo.mishaps import Mishap
+from bas_tools.demo.stack import PATIENCE_S, Stack
 
 
-def run_demo(
-    scene: Scene,
-    models: Path,
-    lockstep: bool = False,
-    watch: Callable[[list[Verdict]], None] = lambda _: None,
-) -> dict[str, Any]:
-    """The figures that `bas demo --json` prints. `watch` gets the verdicts so far whenever one is added."""
-    with own_domain(), tempfile.TemporaryDirectory(prefix="bas-demo-") as scratch:
-        scene_file = Path(scratch) / "scene.json"
-        scene_file.write_text(json.dumps(plain(scene)))
-        with Graph(in_simulation(str(scene_file), models, scene.max_speed, lockstep), Path(scratch)) as graph:
-            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-            operator = Operator(scene)
-            try:
-                fault = _follow(operator, graph, watch)
-                ending = {"outcome": "fault", "fault": fault} if fault else {"outcome": operator.outcome.name.lower()}
-                return ending | operator.figures()
-            finally:
-                operator.destroy_node()
-                rclpy.shutdown()
+class Run:
+    def __init__(self, stack: Stack, scene: Scene, watch: Callable[[list[Verdict]], None] = lambda _: None) -> None:
+        """`watch` gets the verdicts so far whenever one is added."""
+        self._stack, self._watch = stack, watch
+        self._goals = frames.seen_from(scene.start_pose, np.array(scene.goals))
+        self._verdicts: list[Verdict] = []
+        self._ticks: list[tuple[float, float]] = []  # when each came, and its latency, since the first goal
+        self._began = self._verdict_at = math.nan
 
+    def play(self, mishaps: Sequence[Mishap] = ()) -> dict[str, Any]:
+        """The figures that `bas demo --json` prints."""
+        stack = self._stack
+        fault = stack.await_run() or self._follow(sorted(mishaps, key=lambda mishap: mishap.at_s))
+        if not fault:
+            return {"outcome": Outcome(self._verdicts[-1].outcome).name.lower()} | self._figures()
+        stack.await_rest()
+        ending: dict[str, Any] = {"outcome": "fault", "fault": stack.why_faulty() or fault}
+        if last := stack.verdict:
+            self._watch([*self._verdicts, last])
+            ending |= {"damped": messages.seconds(last.damped_at) > 0, "fallen": last.fallen, "hit": last.hit}
+        return ending | self._figures()
 
-def _follow(operator: Operator, graph: Graph, watch: Callable[[list[Verdict]], None]) -> str | None:
-    """Until the run has an outcome, or a fault, which is returned."""
-    executor, shown = SingleThreadedExecutor(), 0
-    executor.add_node(operator)
-    while operator.outcome == Outcome.RUNNING:
-        if name := graph.ended():
-            return f"{name} ended: {graph.last_words(name)}"
-        if operator.went_limp:
-            return f"the robot went {graph.last_words('go1_bridge').partition(']: ')[2]}"
-        if time.monotonic() - operator.heard_at > _PATIENCE_S:
-            return "the graph stalled"
-        executor.spin_once(0.1)
-        if len(operator.verdicts) > shown:
-            shown = len(operator.verdicts)
-            watch(operator.verdicts)
-    return None
+    def _follow(self, mishaps: list[Mishap]) -> str | None:
+        """Until the run has an outcome, or a fault, which is returned."""
+        stack, state, sent = self._stack, self._stack.state, 0
+        self._began = self._verdict_at = time.monotonic()
+        stack.send_goal(self._goals[0], ODOM)
+        while not self._verdicts or self._verdicts[-1].outcome == Outcome.RUNNING:
+            stack.wait(lambda: stack.state is not state or self._has_news(), 0.1)  # noqa: B023
+            if fault := stack.why_faulty():
+                return fault
+            if stack.status and stack.status.mode != Mode.RUN and stack.state.mode != Mode.RUN:
+                return f"the robot left `run`: {stack.status.reason}"
+            if time.monotonic() - self._verdict_at > PATIENCE_S:
+                return "the graph stalled"
+            if stack.state is not state:
+                state = stack.state
+                self._ticks.append((time.monotonic(), state.command_latency))
+            if (verdict := stack.verdict) and self._has_news():
+                self._verdicts.append(verdict)
+                self._verdict_at = time.monotonic()
+                self._watch(self._verdicts)
+                if verdict.goal_index > sent:
+                    sent = verdict.goal_index
+                    stack.send_goal(self._goals[sent], ODOM)
+                while mishaps and mishaps[0].at_s <= verdict.time:
+                    stack.cause(mishaps[0].name, mishaps.pop(0).duration_s)
+        return None
+
+    def _has_news(self) -> bool:
+        verdict = self._stack.verdict
+        return verdict is not None and (not self._verdicts or verdict.time > self._verdicts[-1].time)
+
+    def _figures(self) -> dict[str, Any]:
+        """What was not measured is None."""
+        last = self._verdicts[-1] if self._verdicts else Verdict(time_to_goal=math.nan, peak_speed=math.nan)
+        times, latencies = np.reshape(self._ticks, (-1, 2)).T
+        answered = 1000 * latencies[1:][np.isfinite(latencies[1:])]
+        p50, p99 = np.percentile(answered, (50, 99)) if len(answered) else (math.nan, math.nan)
+        figures = {
+            "time_to_goal": last.time_to_goal,
+            "peak_speed": last.peak_speed,
+            "tick_hz": len(answered) / np.ptp(times) if len(answered) else math.nan,
+            "latency_p50_ms": p50,
+            "latency_p99_ms": p99,
+            "real_time_factor": last.time / (self._verdict_at - self._began) if self._verdicts else math.nan,
+        }
+        return {name: None if math.isnan(value) else round(float(value), 3) for name, value in figures.items()}

@@ -1,0 +1,74 @@
+"""The robot's packets, less those that are old, repeated or impossible."""
+
+import math
+
+import numpy as np
+
+from bas_core import go1
+from bas_go1_bridge.packets import Reading
+
+TIMEOUT_S = 0.06
+_RESTART_S = 5.0  # after so long without a usable packet the robot may have restarted, and its clock with it
+_CLOCK_DRIFT = 0.02  # the share by which the robot's clock may run slow
+_MOVED = 0.08  # rad
+
+# Beyond these a number is a sensor's error: past the IMU's range, or the joints' stops and speeds.
+_NAMES = (
+    *["the gyro"] * 3,
+    *["the accelerometer"] * 3,
+    *go1.JOINT_NAMES,
+    *(f"the speed of {name}" for name in go1.JOINT_NAMES),
+)
+_HIGH = np.concatenate([np.full(3, 40.0), np.full(3, 1000.0), go1.JOINT_HIGH + 0.5, 4 * go1.NO_LOAD_SPEED])
+_LOW = np.concatenate([-_HIGH[:6], go1.JOINT_LOW - 0.5, -_HIGH[18:]])
+
+
+class Feed:
+    def __init__(self) -> None:
+        self.reading: Reading | None = None  # the newest usable one
+        self.rejected = 0
+        self.steady_since = math.inf  # when the packets began to come without a break
+        self.moved_at = -math.inf  # when a joint last moved
+        self._read_at, self._why = -math.inf, ""
+        self._tick_ms: int | None = None
+        self._ticked_at, self._lateness_s = -math.inf, 0.0
+        self._rested_q = np.full(12, np.inf)
+
+    def take(self, reading: Reading, now: float) -> bool:
+        """`now` must have been read after the packet came."""
+        self._why = self._why_old(reading.tick_ms, now) or _why_impossible(reading)
+        if self._why:
+            self.rejected += 1
+            return False
+        if self.why_silent(now):
+            self.steady_since = now
+        self.reading, self._read_at = reading, now
+        if np.abs(reading.q - self._rested_q).max() > _MOVED:
+            self._rested_q, self.moved_at = reading.q, now
+        return True
+
+    def why_silent(self, now: float) -> str | None:
+        if now - self._read_at <= TIMEOUT_S:
+            return None
+        return f"no usable packet from the robot: {self._why}" if self._why else "no packet from the robot"
+
+    def _why_old(self, tick_ms: int, now: float) -> str:
+        """A packet is late by as much as our clock has gained on the robot's since the promptest one."""
+        advance_ms = (tick_ms - (self._tick_ms or 0) + 2**31) % 2**32 - 2**31
+        if self._tick_ms is None or (advance_ms and now - self._read_at > _RESTART_S):
+            self._tick_ms, self._ticked_at, self._lateness_s = tick_ms, now, 0.0
+            return ""
+        if advance_ms <= 0:
+            return "its tick does not advance"
+        waited_s = (now - self._ticked_at) * (1 - _CLOCK_DRIFT)
+        self._lateness_s = max(self._lateness_s + waited_s - advance_ms / 1000, 0.0)
+        self._tick_ms, self._ticked_at = tick_ms, now
+        return f"they come {1000 * self._lateness_s:.0f} ms late" if self._lateness_s > TIMEOUT_S else ""
+
+
+def _why_impossible(reading: Reading) -> str:
+    if not abs(reading.quat @ reading.quat - 1) < 0.1:
+        return "the IMU gives no orientation"
+    values = np.concatenate([reading.gyro, reading.acceleration, reading.q, reading.dq])
+    possible = (values >= _LOW) & (values <= _HIGH)
+    return "" if possible.all() else f"{_NAMES[possible.argmin()]} reads {values[possible.argmin()]:.4g}"

@@ -1,0 +1,75 @@
+"""The remote's chords, and its dead-man key."""
+
+import math
+
+from bas_core.keys import Key
+
+# Unitree's own sequence for stopping sport mode has none of these. R1 may be held with any of them.
+CHORDS = {
+    Key.L1 | Key.UP: "stand",
+    Key.L1 | Key.RIGHT: "run",
+    Key.L1 | Key.DOWN: "lie",
+    Key.L1 | Key.LEFT: "clear",
+}
+_ESTOP = int(Key.L2 | Key.B)
+_HOLD_S = 0.3  # so that neither a slipping thumb nor a burst of old packets moves the robot
+
+
+def keys_in(block: bytes) -> int:
+    return block[2] | block[3] << 8
+
+
+def asks_estop(block: bytes) -> bool:
+    return keys_in(block) & _ESTOP == _ESTOP
+
+
+class Remote:
+    """The 40 bytes hold no counter and no link flag. With the radio lost they turn to zeros, or they stay as they were.
+
+    Zeros read as R1 released. Bytes that stay cannot be told from a steady hand, so R1 counts only for a while
+    after they last changed: any key or stick renews it. That while runs only as long as the robot is moving.
+    """
+
+    def __init__(self, timeout_s: float) -> None:
+        self.block = bytes(40)
+        self._timeout_s, self._unchanged_s = timeout_s, 0.0
+        self._chord: int | None = None
+        self._due = self._updated_at = math.inf
+
+    @property
+    def present(self) -> bool:
+        return any(self.block)
+
+    @property
+    def keys(self) -> int:
+        return keys_in(self.block)
+
+    def describe(self) -> str:
+        return " + ".join(str(key.name) for key in Key if self.keys & key.value) or "none"
+
+    def update(self, block: bytes, moving: bool, now: float) -> str | None:
+        """The request that the keys make now. B is `stop` for as long as it is held; a chord counts once a press."""
+        elapsed_s, self._updated_at = max(now - self._updated_at, 0.0), now
+        self._unchanged_s = self._unchanged_s + moving * elapsed_s if block == self.block else 0.0
+        self.block = block
+        if (chord := self.keys & ~Key.R1.value) != self._chord:
+            # One that was down from the start was never seen to be pressed.
+            self._chord, self._due = chord, math.inf if self._chord is None else now + _HOLD_S
+        if chord & Key.B.value:
+            return "stop"
+        if now < self._due:
+            return None
+        self._due = math.inf
+        return CHORDS.get(Key(chord))
+
+    def why_unattended(self) -> str | None:
+        if not self.present:
+            return "nothing comes from the remote; switch it on, and hold R1"
+        if not self.keys & Key.R1.value:
+            return "R1, the dead-man key, is not held"
+        if self._unchanged_s > self._timeout_s:
+            return (
+                f"the remote did not change in {self._timeout_s:g} s of motion, so its radio may be lost; "
+                "while you hold R1, keep tapping L1"
+            )
+        return None

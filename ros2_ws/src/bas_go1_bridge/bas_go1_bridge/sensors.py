@@ -1,0 +1,47 @@
+"""A reading, on ROS topics."""
+
+import math
+import struct
+
+import numpy as np
+from bas_msgs.msg import RobotState
+from sensor_msgs.msg import BatteryState, Imu, JointState, Joy
+
+from bas_core.keys import Key
+from bas_go1_bridge.packets import Reading
+from bas_go1_bridge.remote import keys_in
+from bas_ros import messages
+from bas_ros.node import QUEUE, BasNode
+
+
+class SensorTopics:
+    def __init__(self, node: BasNode) -> None:
+        self._states = node.create_publisher(RobotState, "robot_state", QUEUE)
+        # The standard topics repeat parts of it, and are built only for those who listen.
+        self._others = [
+            (node.create_publisher(JointState, "joint_states", QUEUE), lambda state, _: state.joints),
+            (node.create_publisher(Imu, "imu", QUEUE), lambda state, _: state.imu),
+            (node.create_publisher(Joy, "joy", QUEUE), _joy),
+            (node.create_publisher(BatteryState, "battery", QUEUE), _battery),
+        ]
+
+    def publish(self, state: RobotState, reading: Reading) -> None:
+        """Adds to `state` what the policies do not need."""
+        state.joints.effort, state.foot_force = reading.torque.tolist(), reading.foot_force.astype(np.float32)
+        state.imu.linear_acceleration = messages.vector_message(reading.acceleration)
+        self._states.publish(state)
+        for publisher, build in self._others:
+            if publisher.get_subscription_count():
+                publisher.publish(build(state, reading))
+
+
+def _joy(state: RobotState, reading: Reading) -> Joy:
+    """As ROS has them, left and up are positive."""
+    left_x, right_x, right_y, _, left_y = np.clip(struct.unpack_from("<5f", reading.remote, 4), -1, 1).tolist()
+    buttons = [int(bool(keys_in(reading.remote) & key.value)) for key in Key]
+    return Joy(header=state.header, axes=[-left_x, left_y, -right_x, right_y], buttons=buttons)
+
+
+def _battery(state: RobotState, reading: Reading) -> BatteryState:
+    unmeasured = dict.fromkeys(("voltage", "temperature", "current", "charge", "capacity", "design_capacity"), math.nan)
+    return BatteryState(header=state.header, percentage=reading.charge / 100, present=reading.charge > 0, **unmeasured)

@@ -1,0 +1,106 @@
+"""The graph running against the simulated Go1, and a node that watches it."""
+
+import json
+import math
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from bas_msgs.msg import RobotState, Verdict
+from bas_msgs.srv import Inject
+from geometry_msgs.msg import PoseStamped
+
+from bas_bringup.graph import Parameters, in_simulation, with_parameters
+from bas_core.arrays import Floats
+from bas_core.errors import BadInputError
+from bas_core.signals import Mode
+from bas_core.validation import plain
+from bas_ros import messages
+from bas_ros.node import QUEUE
+from bas_sim.scene import Scene
+from bas_tools.client import Client, ros
+from bas_tools.demo.mishaps import SIGNALS
+from bas_tools.demo.processes import Graph, own_domain
+
+PATIENCE_S = 120.0  # the first start compiles the numeric loops
+_LISTENERS = 2  # to a goal: the shield and the simulator's judge
+
+
+class Stack(Client):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__()
+        self.graph = graph
+        self.state = RobotState()
+        self.verdict: Verdict | None = None
+        self.verdicts_heard = 0
+        self._answered_in_run = 0
+        self._goal_poses = self.create_publisher(PoseStamped, "goal_pose", QUEUE)
+        self.create_subscription(RobotState, "robot_state", self._on_state, QUEUE)
+        self.create_subscription(Verdict, "sim/verdict", self._on_verdict, QUEUE)
+
+    @property
+    def takes_goals(self) -> bool:
+        """The shield does once it has seen a tick in `run`; the second such state answers for that."""
+        return self._answered_in_run >= 2 and self._goal_poses.get_subscription_count() >= _LISTENERS
+
+    def why_faulty(self) -> str | None:
+        faults = self.status.faults if self.status else []
+        return self.graph.why_broken() or next((f"{fault.cause}: {fault.detail}" for fault in faults), None)
+
+    def await_run(self) -> str | None:
+        """Returns why the robot never came to take goals."""
+        self.wait(lambda: self.takes_goals or self.why_faulty(), PATIENCE_S)
+        return self.why_faulty() or (None if self.takes_goals else "the robot never came to `run`")
+
+    def send_goal(self, xy: Floats, frame: str) -> None:
+        goal = PoseStamped()
+        goal.header.frame_id = frame
+        goal.pose.position.x, goal.pose.position.y = map(float, xy)
+        goal.pose.orientation.w = 0.0  # any heading
+        self._goal_poses.publish(goal)
+
+    def cause(self, name: str, duration_s: float = math.inf) -> float:
+        """The name of a `Mishap`. Returns the wall time at which it took effect."""
+        action, _, node = name.partition(":")
+        if action in SIGNALS:
+            now = time.time()
+            self.graph.processes[node].send_signal(SIGNALS[action])
+            return now
+        response = self.call("sim/inject", 30.0, Inject, fault=name, duration=duration_s)
+        if not (response and response.success):
+            raise BadInputError(response.message if response else f"the simulator did not take the fault {name!r}")
+        return messages.seconds(response.stamp)
+
+    def await_rest(self) -> None:
+        """Until the robot has stood or been limp for a second, or the simulator has gone quiet."""
+        resting = 0
+        for _ in range(1000):
+            heard = self.verdicts_heard
+            if resting == 10 or not (self.verdict and self.wait(lambda: self.verdicts_heard > heard, 5.0)):  # noqa: B023
+                return
+            standing = self.state.mode == Mode.STAND and self.graph.processes["go1_bridge"].poll() is None
+            limp = self.status is not None and self.status.mode == Mode.LIMP
+            resting = (resting + 1) * bool(standing or limp or messages.seconds(self.verdict.damped_at))
+
+    def _on_state(self, state: RobotState) -> None:
+        self.state = state
+        self._answered_in_run = (self._answered_in_run + math.isfinite(state.command_latency)) * (
+            state.mode == Mode.RUN
+        )
+
+    def _on_verdict(self, verdict: Verdict) -> None:
+        self.verdict, self.verdicts_heard = verdict, self.verdicts_heard + 1
+
+
+@contextmanager
+def simulated(
+    scene: Scene, models: Path, lockstep: bool = False, parameters: dict[str, Parameters] | None = None
+) -> Iterator[Stack]:
+    with own_domain(), ros(), tempfile.TemporaryDirectory(prefix="bas-demo-") as scratch:
+        scene_file = Path(scratch) / "scene.json"
+        scene_file.write_text(json.dumps(plain(scene)))
+        nodes = with_parameters(in_simulation(str(scene_file), models, scene.max_speed, lockstep), parameters or {})
+        with Graph(nodes, Path(scratch)) as graph, closing(Stack(graph)) as stack:
+            yield stack

@@ -1,0 +1,51 @@
+"""One of the supervisor's requests, from the command line."""
+
+import argparse
+import os
+import sys
+from contextlib import closing
+
+from bas_msgs.msg import Status
+
+from bas_core.signals import Mode
+from bas_tools.client import Client, ros
+
+_OUTCOMES = {"stand": Mode.STAND, "lie": Mode.LIMP}
+_PASSING = (Mode.RISING, Mode.BRAKING, Mode.LOWERING)
+_LONGEST_MOTION_S = 6.0
+
+
+def no_bridge(namespace: str) -> str:
+    place = f"ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}, namespace {namespace or '/'}"
+    return f"no bridge answers in {place}; start the stack on this computer, or set ROS_DOMAIN_ID or --namespace"
+
+
+def request(name: str, args: argparse.Namespace) -> int:
+    """Waits for the motion to end, so that one command can follow another. Exits 0 only if it ended as asked."""
+    with ros(), closing(Client(args.namespace)) as client:
+        response = client.call(name, args.timeout)
+        if response is None:
+            return _fail(no_bridge(args.namespace) + ". To stop the robot, press L2 + B" * (name in ("stop", "estop")))
+        if not response.success:
+            return _fail(f"`{name}` was refused: {response.message}")
+        mode = Mode[response.message.upper()]
+        if mode in _PASSING:
+            asked = client.wait(lambda: client.status and client.status.mode == mode, args.timeout) and client.status
+            if not (asked and client.wait(lambda: _settled(client.status), _LONGEST_MOTION_S + args.timeout)):
+                return _fail(f"`{name}` was granted, but the bridge never said how it ended; look at the robot")
+            assert client.status
+            mode = Mode(client.status.mode)
+            if mode != _OUTCOMES.get(name, mode):
+                why = [f"{fault.detail}; {fault.remedy}" for fault in client.status.faults] or [client.status.reason]
+                return _fail(f"`{name}` was given up, and the robot is {mode.name.lower()}: {why[-1]}")
+    print(mode.name.lower())
+    return 0
+
+
+def _settled(status: Status | None) -> bool:
+    return status is not None and status.mode not in _PASSING
+
+
+def _fail(message: str) -> int:
+    print(f"bas: {message}", file=sys.stderr)
+    return 1

@@ -8,5 +8,5 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/bas_go1_bridge"]),
         ("share/bas_go1_bridge", ["package.xml"]),
     ],
-    entry_points={"console_scripts": ["go1_bridge = bas_go1_bridge.node:main"]},
+    entry_points={"console_scripts": ["go1_bridge = bas_go1_bridge.main:main"]},
 )

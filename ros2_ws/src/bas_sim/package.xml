@@ -9,7 +9,9 @@
   <exec_depend>bas_core</exec_depend>
   <exec_depend>bas_msgs</exec_depend>
   <exec_depend>bas_ros</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>

@@ -8,12 +8,15 @@
 
   <exec_depend>bas_bringup</exec_depend>
   <exec_depend>bas_core</exec_depend>
+  <exec_depend>bas_go1_bridge</exec_depend>
   <exec_depend>bas_msgs</exec_depend>
   <exec_depend>bas_ros</exec_depend>
   <exec_depend>bas_sim</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -6,6 +6,8 @@
       <transport_id>shm</transport_id>
       <type>SHM</type>
       <segment_size>16777216</segment_size>
+      <!-- Publishing to a newcomer can sleep for a third of this, and to a dead node for all of it. The default is 1000. -->
+      <healthy_check_timeout_ms>45</healthy_check_timeout_ms>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="shm_only" is_default_profile="true">

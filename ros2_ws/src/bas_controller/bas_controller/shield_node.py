@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 from bas_msgs import msg
-from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
 
 from bas_controller.goal_keeper import GoalKeeper
+from bas_core.faults import Level
 from bas_core.observations import planar_twist
 from bas_core.plausible import check_rays
 from bas_core.shield import Shield
@@ -39,9 +39,9 @@ class ShieldNode(BasNode):
             message.header.frame_id, position, messages.quaternion(message.pose.orientation)
         ):
             self.get_logger().error(f"goal refused: {refusal}")
-            self._diagnostics.publish(entry("goal", DiagnosticStatus.WARN, f"refused: {refusal}"))
+            self._diagnostics.publish(entry("goal", Level.WARNING, f"refused: {refusal}"))
         else:
-            self._diagnostics.publish(entry("goal", DiagnosticStatus.OK, "taken", id=self._goals.goal_id))
+            self._diagnostics.publish(entry("goal", Level.OK, "taken", id=self._goals.goal_id))
 
     def _on_tick(self, state: msg.RobotState, estimate: msg.Estimate, rays: msg.Rays) -> None:
         running, seen = state.mode == msg.RobotState.RUN, messages.rays(rays)

@@ -1,9 +1,17 @@
 """What can go wrong, how the supervisor answers it, and what the operator should do."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, IntEnum
 
 STOP_SPORT_MODE = "on the remote press L2 + A until the robot lies, then L2 + B, then L1 + L2 + Start"
+
+
+class Level(IntEnum):
+    """As ROS diagnostics number them."""
+
+    OK = 0
+    WARNING = 1
+    ERROR = 2
 
 
 class Response(Enum):
@@ -25,7 +33,7 @@ class Cause(Enum):
     ODOMETRY = Response.BRAKE, "check the outside odometry's source, or do without it"
     BATTERY = Response.LIE, "change the battery"
     HOT_MOTOR = Response.LIE, "let the robot cool"
-    GUARD = Response.LIE, "restart the bridge"
+    BRIDGE = Response.LIE, "restart the bridge"
 
     def __init__(self, response: Response, remedy: str) -> None:
         self.response, self.remedy = response, remedy

@@ -8,6 +8,7 @@ from bas_msgs.msg import RobotState
 from sensor_msgs.msg import BatteryState, Imu, JointState, Joy
 
 from bas_core.keys import Key
+from bas_go1_bridge.channel import Tick
 from bas_go1_bridge.packets import Reading
 from bas_go1_bridge.remote import keys_in
 from bas_ros import messages
@@ -25,8 +26,9 @@ class SensorTopics:
             (node.create_publisher(BatteryState, "battery", QUEUE), _battery),
         ]
 
-    def publish(self, state: RobotState, reading: Reading) -> None:
-        """Adds to `state` what the policies do not need."""
+    def publish(self, tick: Tick) -> None:
+        state, reading = messages.state_message(tick.state, messages.stamp_at(tick.stamp_s), tick.number), tick.reading
+        state.mode, state.command_latency = int(tick.mode), tick.latency_s
         state.joints.effort, state.foot_force = reading.torque.tolist(), reading.foot_force.astype(np.float32)
         state.imu.linear_acceleration = messages.vector_message(reading.acceleration)
         self._states.publish(state)

@@ -23,6 +23,7 @@ from bas_go1_bridge.packets import DAMPING, MotorCommand, Reading
 from bas_go1_bridge.remote import Remote, asks_estop
 from bas_go1_bridge.settings import Settings
 
+REQUESTS = ("stand", "run", "lie", "stop", "estop", "clear")
 _AT_REST_S = 0.25  # with no joint moving
 _LONGEST_BRAKE_S = 2.2  # in a harness the policy never comes to rest. With lying down, it must fit in 4 s.
 _WATCH_S = 0.5  # for which a limp robot is watched before it may stand
@@ -48,13 +49,11 @@ class Supervisor:
         self._hazards, self._contacts, self._brake = Hazards(settings), ContactDetector(), Brake(observer, recovery)
         self.mode, self.reason, self.since = Mode.LIMP, "started", -math.inf
         self.faults: dict[Cause, Fault] = {}
-        self.refusal = ""  # of the last request that had no caller to tell, such as a chord
+        self.refusal = ""  # of the last chord, which has no caller to tell
         self.sent = DAMPING
-        self.requests: dict[str, Callable[[float], str | None]] = {
-            request.__name__: request for request in (self.stand, self.run, self.lie, self.stop, self.estop, self.clear)
-        }
+        self.requests: dict[str, Callable[[float], str | None]] = {name: getattr(self, name) for name in REQUESTS}
         self._ramp = ramps.Ramp(go1.BRACED_POSE)
-        self._then_lie, self._ending = False, ""
+        self._then_lie, self.ending = False, ""
         self._followed_at = -math.inf
 
     # What comes in
@@ -75,7 +74,7 @@ class Supervisor:
         return True
 
     def take_command(self, targets: Floats, trouble: Trouble | None, asked_at: float, now: float) -> None:
-        self.orders.take(targets, trouble, asked_at)
+        self.orders.take(targets, trouble, asked_at, now)
         if self.mode == Mode.RUN and (trouble := self.orders.trouble(now)):
             self.trip(trouble, now)
 
@@ -87,7 +86,7 @@ class Supervisor:
 
     def end(self, reason: str, now: float) -> None:
         """Lie down, and never stand again."""
-        self._ending = reason
+        self.ending = reason
         self._lie_down(reason, now)
 
     # Requests
@@ -136,8 +135,8 @@ class Supervisor:
         """It moves nothing. A camera cannot prove itself from the floor, so only a standing robot waits for it."""
         if self.faults and self.mode not in (Mode.LIMP, Mode.STAND):
             return f"the robot is still {self.mode.name.lower()}; wait"
-        if Cause.GUARD in self.faults:
-            return str(self.faults[Cause.GUARD].trouble)
+        if self.ending:
+            return self._why_locked()
         lasting = [
             *self.hazards(now),
             self.orders.trouble(now) if self.mode == Mode.STAND else None,
@@ -157,10 +156,10 @@ class Supervisor:
         reading, spec, elapsed_s = self.feed.reading, self._spec, now - self.since
         if self.mode == Mode.LIMP or reading is None:
             self.sent = DAMPING
-        elif self.mode == Mode.RUN:
-            self.sent = MotorCommand.limited(self.orders.targets, spec.kp, spec.kd, reading)
-        elif self.mode == Mode.BRAKING and self._brake.targets is not None:
-            self.sent = MotorCommand.limited(self._brake.targets, spec.kp, spec.kd, reading)
+        elif self.mode in (Mode.RUN, Mode.BRAKING):
+            braked = self._brake.targets if self._brakes(now) else None
+            targets = self.orders.targets if braked is None else braked
+            self.sent = MotorCommand.limited(targets, spec.kp, spec.kd, reading)
         else:
             targets, kp = self._ramp.targets(elapsed_s), self._ramp.kp(elapsed_s)
             self.sent = MotorCommand.limited(targets, kp, go1.STAND_KD, reading)
@@ -193,8 +192,8 @@ class Supervisor:
     # The machine
 
     def _why_locked(self) -> str | None:
-        if self._ending:
-            return f"the bridge is ending: {self._ending}"
+        if self.ending:
+            return f"the bridge is ending: {self.ending}"
         for cause, fault in self.faults.items():
             return f"the fault `{cause.label}` is latched: {fault.trouble}, then `bas clear`"
         return None
@@ -242,8 +241,9 @@ class Supervisor:
             self._enter(Mode.STAND, "risen", now)
         elif self.mode == Mode.LOWERING and elapsed_s >= self._ramp.duration_s:
             self._damp(self.reason, now)
-        elif self.mode == Mode.BRAKING and self._brake.is_due(now):
+        elif self._brakes(now) and self._brake.is_due(now):
             self._brake.step(self.state(), now)
+        if self.mode == Mode.BRAKING:
             at_rest = now - max(self.feed.moved_at, self.since) >= _AT_REST_S
             if self._brake.targets is None:
                 self.trip(Trouble(Cause.IMPOSSIBLE, "the recovery policy gives nonsense"), now)
@@ -253,6 +253,10 @@ class Supervisor:
                 self._enter(Mode.STAND, self.reason, now)
                 if self._then_lie:
                     self._lie_down(self.reason, now)
+
+    def _brakes(self, now: float) -> bool:
+        """Holding one command until the time-out would trip a galloping robot, so the brake fills any gap meanwhile."""
+        return self.mode == Mode.BRAKING or (self.mode == Mode.RUN and self.orders.overdue(now))
 
     def _held(self) -> Floats:
         """The targets that, at the standing gain, keep the torque as it is."""

@@ -1,10 +1,7 @@
 """What every node's shell needs: parameters, the bundle, and a way to start and end."""
 
 import gc
-import math
-import signal
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -20,34 +17,23 @@ from rclpy.signals import SignalHandlerOptions
 
 from bas_core.bundle import Bundle
 from bas_core.errors import BadInputError
+from bas_core.interrupts import Interrupts
 
 ODOM, BASE = "odom", "base_link"
 QUEUE = 10  # messages that a topic holds; they are delivered reliably
 WAKE_S = 0.1  # the longest that a node waits without noticing a signal
 LATEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # a new listener gets the last message
-ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_ECHO_S = 0.25  # one Ctrl-C can come twice within it: from the terminal, and passed on by whatever started the node
 T = TypeVar("T", bool, int, float, str)
 
 
 class BasNode(Node):
-    interrupted = False  # a signal has told the process to end
-    insisted = False  # and Ctrl-C has been pressed since
-    _interrupted_at = math.inf
-
-    def now(self) -> float:
-        """Seconds on a clock that never jumps. Every time-out uses it."""
-        return time.monotonic()
+    @property
+    def interrupted(self) -> bool:
+        return Interrupts.interrupted
 
     def stamp(self) -> Time:
-        """For headers only."""
+        """For headers only: the wall clock can jump, so no time-out uses it."""
         return self.get_clock().now().to_msg()
-
-    @classmethod
-    def interrupt(cls, number: int, _: object = None) -> None:
-        """Flags, not an exception: rclpy can swallow one, and a second would break into the clean-up."""
-        cls.interrupted, cls._interrupted_at = True, min(cls._interrupted_at, time.monotonic())
-        cls.insisted |= number == signal.SIGINT and time.monotonic() - cls._interrupted_at > _ECHO_S
 
     def parameter(self, name: str, default: T, description: str, bounds: tuple[T, T] | None = None) -> T:
         """Declare a read-only parameter, and return its value."""
@@ -59,7 +45,10 @@ class BasNode(Node):
         return self.declare_parameter(name, default, descriptor).value
 
     def load_bundle(self) -> Bundle:
-        return Bundle(Path(self.parameter("models", "", "The folder of the model bundle")))
+        return Bundle(self.models())
+
+    def models(self) -> Path:
+        return Path(self.parameter("models", "", "The folder of the model bundle"))
 
     def work(self) -> None:
         """Until a signal interrupts it."""
@@ -71,13 +60,12 @@ class BasNode(Node):
         self.executor.spin_once(wait_s)
 
 
-def run(make: Callable[[], BasNode], endings: tuple[signal.Signals, ...] = ENDINGS) -> int:
+def run(make: Callable[[], BasNode]) -> int:
     """A node's `main`."""
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, executor = None, SingleThreadedExecutor()
     try:
-        for number in endings:
-            signal.signal(number, BasNode.interrupt)
+        Interrupts.listen()
         node = make()
         executor.add_node(node)
         gc.freeze()  # a full collection of all that was imported would take several ticks

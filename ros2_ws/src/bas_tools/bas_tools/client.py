@@ -15,14 +15,15 @@ from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from bas_bringup.graph import DDS_ENVIRONMENT
-from bas_ros.node import ENDINGS, LATEST, BasNode
+from bas_core.interrupts import Interrupts
+from bas_ros.node import LATEST, BasNode
 
 
 @contextmanager
 def ros() -> Iterator[None]:
     """On the stack's transport. Within it, a signal to end is raised as KeyboardInterrupt by the next `wait`."""
     os.environ.update(DDS_ENVIRONMENT)
-    earlier = {number: signal.signal(number, BasNode.interrupt) for number in ENDINGS}
+    earlier = Interrupts.listen()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield

@@ -8,7 +8,7 @@ POSE, ANY_HEADING = np.array([[1.0, 2.0, np.pi / 2]]), np.zeros(4)
 
 @pytest.fixture
 def keeper():
-    keeper = GoalKeeper(blocked_after_s=1.0)
+    keeper = GoalKeeper(blocked_after_s=1.0, max_distance=100.0)
     keeper.update(POSE, True, 2.0, 0.02)
     return keeper
 
@@ -24,10 +24,21 @@ def test_an_all_zero_quaternion_is_no_heading(keeper):
     assert np.isnan(keeper.update(POSE, True, 2.0, 0.02).heading_error[0])
 
 
-def test_another_frame_or_a_nan_is_refused(keeper):
-    assert "'map'" in keeper.offer("map", np.ones(2), ANY_HEADING)
-    assert "NaN" in keeper.offer("odom", np.array([np.nan, 0.0]), ANY_HEADING)
-    assert keeper.update(POSE, True, 2.0, 0.02).speed_limit[0] == 0
+@pytest.mark.parametrize(
+    ("frame", "position", "quat", "said"),
+    [
+        ("map", [1, 1, 0], ANY_HEADING, "'map'"),
+        ("odom", [np.nan, 0, 0], ANY_HEADING, "NaN"),
+        ("odom", [0, 0, np.inf], ANY_HEADING, "infinity"),
+        ("odom", [0, 0, 0], np.array([np.nan, 0, 0, 0]), "NaN"),
+        ("odom", [1, 2002, 0], ANY_HEADING, "2000 m away"),
+        ("base_link", [1e308, -1e308, 0], ANY_HEADING, "m away"),
+    ],
+)
+def test_a_bad_goal_is_refused_and_the_last_one_stays(keeper, frame, position, quat, said):
+    keeper.offer("odom", np.array([1.0, 5.0, 0.0]), ANY_HEADING)
+    assert said in keeper.offer(frame, np.array(position, float), quat)
+    np.testing.assert_allclose(keeper.update(POSE, True, 2.0, 0.02).in_base[0], [3, 0], atol=1e-9)
 
 
 def test_no_goal_survives_leaving_run_or_is_taken_outside_it(keeper):

@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>bas_controller</exec_depend>
+  <exec_depend>bas_core</exec_depend>
   <exec_depend>bas_estimator</exec_depend>
   <exec_depend>bas_go1_bridge</exec_depend>
   <exec_depend>bas_ray_predictor</exec_depend>

@@ -7,6 +7,7 @@ from bas_core.arrays import Floats
 from bas_core.bundle import Network
 from bas_core.history import History
 from bas_core.observations import Observer
+from bas_core.rest import Rest
 from bas_core.signals import Estimate, RobotState
 
 
@@ -29,13 +30,16 @@ class Odometry:
         self.quat = frames.from_yaw(np.zeros(count))
         self._undo_first_yaw: Floats | None = None
         self._velocity: Floats = np.zeros((count, 2))
+        self._rest, self._time_s = Rest(count), 0.0
 
     def update(self, state: RobotState, estimate: Estimate, elapsed_s: float, running: bool) -> None:
-        """Unless `running` the robot stays put, so that no drift builds up while it lies or stands."""
+        """Unless it is `running` and its legs move, the robot stays put: a bias of 1 cm/s is 6 m in ten minutes."""
         if self._undo_first_yaw is None:
             self._undo_first_yaw = frames.from_yaw(-frames.yaw_of(state.quat))
         self.quat = frames.multiply(self._undo_first_yaw, state.quat)
         velocity = frames.to_world(self.quat, estimate.velocity)[:, :2] if running else np.zeros_like(self.xy)
+        self._time_s += elapsed_s
+        velocity[self._rest.update(state.q, self._time_s)] = 0.0
         self.xy = self.xy + elapsed_s * (velocity + self._velocity) / 2
         self._velocity = velocity
 

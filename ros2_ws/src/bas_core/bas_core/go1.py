@@ -25,6 +25,14 @@ LINK_LENGTH = 0.213  # thigh and calf alike
 FOOT_RADIUS = 0.023
 NOSE_X = 0.28
 
+
+def leg_mounts(front: float, left: float) -> list[tuple[tuple[float, float, float], np.ndarray]]:
+    """For each of LINKS: where its joint sits on the link before, and the signs that mirror the front left one."""
+    mounts = ((front * HIP_X, left * HIP_Y, 0.0), (0.0, left * THIGH_OFFSET, 0.0), (0.0, 0.0, -LINK_LENGTH))
+    flips = ((front, left, 1.0), (1.0, left, 1.0), (1.0, left, 1.0))
+    return list(zip(mounts, map(np.array, flips), strict=True))
+
+
 # Collision shapes, m [A], sized to enclose the parts
 TRUNK_HALF_SIZE = (0.19, 0.07, 0.055)
 HEAD_RADIUS = 0.055

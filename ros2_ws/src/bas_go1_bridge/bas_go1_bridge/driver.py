@@ -63,28 +63,28 @@ class Driver:
 
     def exchange(self) -> None:
         """Take in what the robot has sent, begin a tick if one is due, and send a command."""
-        supervisor, readings = self.supervisor, self._link.receive()
-        if readings:
-            self._heard_at, self._robot_time_s = time.monotonic(), readings[-1].tick_ms / 1000
+        supervisor, reading = self.supervisor, self._link.receive()
+        if reading:
+            self._heard_at, self._robot_time_s = time.monotonic(), reading.tick_ms / 1000
         now = self._now()
         if now - self._exchanged_at > _STALL_S and not self._lockstep:
             # The robot may speak only when spoken to. A stall of our own must not pass for its silence.
             self._link.send(supervisor.sent)
             time.sleep(_CATCH_UP_S)
-            readings, now = readings + self._link.receive(), self._now()
+            reading, now = self._link.receive() or reading, self._now()
         self._exchanged_at = now
-        sound = [reading for reading in readings if supervisor.take_reading(reading, now)]
+        sound = reading and supervisor.take_reading(reading, now)
         self._take_initiative(now)
-        if sound and self._ticker.is_due(now):
+        if reading and sound and self._ticker.is_due(now):
             latency_s = self._ticker.begin(now, supervisor.mode == Mode.RUN)
             self._node.send(
-                Tick(self._ticker.tick, self._stamp(), supervisor.mode, supervisor.state(), sound[-1], latency_s)
+                Tick(self._ticker.tick, self._stamp(), supervisor.mode, supervisor.state(), reading, latency_s)
             )
             self._await_answer()
         command = supervisor.command(now)
         if self._guard and not self._guard.beat(command.stiff):
             self._give_up("the guard process is dead or frozen", now)
-        if readings or not (self._lockstep and self._ticker.tick):  # there the simulator steps once for each packet
+        if reading or not (self._lockstep and self._ticker.tick):  # there the simulator steps once for each packet
             self._link.send(command)
         self._report(now)
 

@@ -5,12 +5,14 @@ import math
 import numpy as np
 
 from bas_core import go1
+from bas_core.arrays import Floats
+from bas_core.rest import Rest
 from bas_go1_bridge.packets import Reading
 
 TIMEOUT_S = 0.06
 _RESTART_S = 5.0  # after so long without a usable packet the robot may have restarted, and its clock with it
 _CLOCK_DRIFT = 0.02  # the share by which the robot's clock may run slow
-_MOVED = 0.08  # rad
+_SMOOTHING_S = 0.01
 
 # Beyond these a number is a sensor's error: past the IMU's range, or the joints' stops and speeds.
 _NAMES = (
@@ -28,11 +30,22 @@ class Feed:
         self.reading: Reading | None = None  # the newest usable one
         self.rejected = 0
         self.steady_since = math.inf  # when the packets began to come without a break
-        self.moved_at = -math.inf  # when a joint last moved
+        self.at_rest = False
         self._read_at, self._why = -math.inf, ""
         self._tick_ms: int | None = None
         self._ticked_at, self._lateness_s = -math.inf, 0.0
-        self._rested_q = np.full(12, np.inf)
+        self._rest = Rest(1)
+        self._turning: Floats = np.zeros(12)  # rad/s, from the angles
+
+    @property
+    def moved_at(self) -> float:
+        return float(self._rest.moved_at[0])
+
+    @property
+    def dq(self) -> Floats:
+        """At rest the reported speeds are all noise, which would make a policy tremble; the angles are cleaner."""
+        assert self.reading
+        return self._turning if self.at_rest else self.reading.dq
 
     def take(self, reading: Reading, now: float) -> bool:
         """`now` must have been read after the packet came."""
@@ -42,9 +55,11 @@ class Feed:
             return False
         if self.why_silent(now):
             self.steady_since = now
+        elif self.reading and (step_s := (reading.tick_ms - self.reading.tick_ms) % 2**32 / 1000):
+            share = min(step_s / _SMOOTHING_S, 1.0)
+            self._turning = (1 - share) * self._turning + share / step_s * (reading.q - self.reading.q)
         self.reading, self._read_at = reading, now
-        if np.abs(reading.q - self._rested_q).max() > _MOVED:
-            self._rested_q, self.moved_at = reading.q, now
+        self.at_rest = bool(self._rest.update(reading.q[None], now)[0])
         return True
 
     def why_silent(self, now: float) -> str | None:

@@ -13,7 +13,6 @@ from bas_core.locks import try_lock
 from bas_go1_bridge.packets import MotorCommand, Reading
 
 _LOW_LEVEL, _SERVO_MODE, _OVERHEATED_MODE = 0xFF, 0x0A, 0x08
-_MOST_QUEUED = 300  # packets; bounds the time that one `receive` takes
 
 
 class Link:
@@ -53,20 +52,16 @@ class Link:
             self._send(command, sdk.UDP(_LOW_LEVEL, 0, *tap.getsockname()))
             return tap.recv(2048)
 
-    def receive(self) -> list[Reading]:
-        """The packets since the last call, oldest first. The SDK alone would hand back the old one."""
-        readings = []
-        for _ in range(_MOST_QUEUED):
-            # The SDK gives no way to tell an empty socket from a bad packet with good ones behind it.
-            try:
-                self.socket.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-            except OSError:
-                break
-            if self._udp.Recv() == 0:
-                readings.append(self._read())
-            else:
-                self.damaged += 1
-        return readings
+    def receive(self) -> Reading | None:
+        """The last packet that came since the last call, if it is whole. The SDK alone would hand back the old one."""
+        try:  # the SDK does not tell an empty socket from a bad packet
+            self.socket.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        except OSError:
+            return None
+        if self._udp.Recv() == 0:  # it empties the socket
+            return self._read()
+        self.damaged += 1
+        return None
 
     def _send(self, command: MotorCommand, udp: sdk.UDP) -> None:
         for motor, target, kp in zip(self._motor_commands, command.targets.tolist(), command.kp.tolist(), strict=True):

@@ -12,6 +12,7 @@ from bas_core.bundle import Network
 from bas_core.faults import Cause, Response, Trouble
 from bas_core.keys import Key
 from bas_core.observations import Observer
+from bas_core.rest import AT_REST_S
 from bas_core.signals import Mode, RobotState
 from bas_go1_bridge import ramps
 from bas_go1_bridge.brake import Brake
@@ -24,10 +25,9 @@ from bas_go1_bridge.remote import Remote, asks_estop
 from bas_go1_bridge.settings import Settings
 
 REQUESTS = ("stand", "run", "lie", "stop", "estop", "clear")
-_AT_REST_S = 0.25  # with no joint moving
 _LONGEST_BRAKE_S = 2.2  # in a harness the policy never comes to rest. With lying down, it must fit in 4 s.
 _WATCH_S = 0.5  # for which a limp robot is watched before it may stand
-_LEVEL = math.radians(30)
+_LEVEL = math.radians(45)  # under a high load, a limp robot can lean by 36 degrees and still rise
 _FOLDED = 0.4  # rad beyond the safe targets, past which a leg is not ramped back but put back by hand
 _DRIVEN = 2.5  # N m at the calves; a damped robot at rest shows none, and a standing one twice this
 _IGNORED, _IGNORED_S = 0.6, 0.1  # rad from a target, and for how long; the heaviest load explains 0.4
@@ -66,7 +66,7 @@ class Supervisor:
             return False
         self._hazards.update(reading, now)
         self._contacts.update(reading.foot_force, now)
-        moving = self.mode == Mode.RUN and now - self.feed.moved_at < _AT_REST_S
+        moving = self.mode == Mode.RUN and not self.feed.at_rest
         if name := self.remote.update(reading.remote, moving, now):
             refusal = self.requests[name](now)
             self.refusal = f"`{name}` from the remote was refused: {refusal}" if refusal else ""
@@ -170,7 +170,7 @@ class Supervisor:
         reading, kp = self.feed.reading, self.sent.kp.max()
         assert reading
         targets = self.sent.targets_at(kp, reading.q) if kp else reading.q
-        parts = (reading.quat, reading.gyro, reading.q, reading.dq, self._contacts.contacts, targets, kp)
+        parts = (reading.quat, reading.gyro, reading.q, self.feed.dq, self._contacts.contacts, targets, kp)
         return RobotState(*(np.array([part]) for part in parts))
 
     def hazards(self, now: float) -> list[Trouble]:
@@ -244,7 +244,7 @@ class Supervisor:
         elif self._brakes(now) and self._brake.is_due(now):
             self._brake.step(self.state(), now)
         if self.mode == Mode.BRAKING:
-            at_rest = now - max(self.feed.moved_at, self.since) >= _AT_REST_S
+            at_rest = self.feed.at_rest and elapsed_s >= AT_REST_S
             if self._brake.targets is None:
                 self.trip(Trouble(Cause.IMPOSSIBLE, "the recovery policy gives nonsense"), now)
             if at_rest or elapsed_s >= _LONGEST_BRAKE_S or self._brake.targets is None:

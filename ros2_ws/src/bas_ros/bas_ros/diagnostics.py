@@ -6,10 +6,12 @@ from std_msgs.msg import Header
 from bas_core.faults import Level
 from bas_ros.node import QUEUE, BasNode
 
+PREFIX = "bas: "
+
 
 def entry(name: str, level: Level, message: str, **values: object) -> DiagnosticStatus:
     pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
-    return DiagnosticStatus(level=bytes([level]), name=f"bas: {name}", message=message, hardware_id="go1", values=pairs)
+    return DiagnosticStatus(level=bytes([level]), name=PREFIX + name, message=message, hardware_id="go1", values=pairs)
 
 
 class Diagnostics:

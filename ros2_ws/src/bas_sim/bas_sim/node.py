@@ -43,7 +43,7 @@ class SimulatedGo1(BasNode):
             if name.strip():
                 self._start(name, math.inf)
 
-        self.arena = Arena([from_scene(scene)], go1.LYING_POSE, rng)
+        self.arena = Arena([from_scene(scene)], go1.CROUCHED_POSE, rng)
         self.firmware, self._cable = Firmware(self.arena.robots, self.faults), Cable(self.faults, rng)
         self._camera = CameraTopics(self, self.arena, self.faults)
         self._odometry = OdometryTopic(self, self.arena.robots, self.faults)

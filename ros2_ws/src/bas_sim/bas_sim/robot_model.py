@@ -24,15 +24,15 @@ def own_go1(feet_only: bool = False) -> mujoco.MjSpec:
 
     for leg, front, left in zip(go1.LEGS, go1.FRONT, go1.LEFT, strict=True):
         outward = left * go1.THIGH_OFFSET
-        mounts = ((front * go1.HIP_X, left * go1.HIP_Y, 0.0), (0.0, outward, 0.0), _DOWN)
         capsules = (
             (go1.HIP_RADIUS, (0, 0.2 * outward, 0), (0, 0.6 * outward, 0)),
             (go1.THIGH_RADIUS, (0, 0, 0), _DOWN),
             (go1.CALF_RADIUS, (0, 0, 0), (0, 0, 2 * go1.FOOT_RADIUS - go1.LINK_LENGTH)),
         )
         body = trunk
-        for link, mount, (radius, start, end) in zip(go1.LINKS, mounts, capsules, strict=True):
-            flip = np.array([front if link == "hip" else 1.0, left, 1.0])
+        for link, (mount, flip), (radius, start, end) in zip(
+            go1.LINKS, go1.leg_mounts(front, left), capsules, strict=True
+        ):
             body = _add_link(body, f"{leg}_{link}", link, mount, flip)
             index = go1.JOINT_NAMES.index(f"{leg}_{link}_joint")
             limits = (go1.JOINT_LOW[index], go1.JOINT_HIGH[index])

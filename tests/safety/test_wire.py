@@ -6,6 +6,9 @@ import time
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from bas_bringup.graph import in_simulation
 from bas_core import go1
@@ -13,12 +16,20 @@ from bas_core.errors import BadInputError
 from bas_go1_bridge.link import Link
 from bas_go1_bridge.packets import DAMPING, MotorCommand
 from bas_sim import wire
+from bas_sim.faults import Faults
 from bas_sim.firmware import Firmware
 from bas_sim.robots import Robots
 from bas_sim.world import full_world
 
 # Unitree's order, written out: the index of each joint on the wire.
 ON_THE_WIRE = [f"{leg}_{link}_joint" for leg in ("FR", "FL", "RR", "RL") for link in ("hip", "thigh", "calf")]
+SEEDED = settings(
+    derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+
+
+def floats(size, **bounds):
+    return arrays(np.float32, size, elements=st.floats(width=32, **bounds))
 
 
 class Cable:
@@ -66,30 +77,61 @@ def test_one_target_moves_the_joint_of_that_name_and_comes_back(cable, index):
     robots = Robots(full_world(0), 1, np.random.default_rng(0))
     robots.place(np.array([0]), np.zeros((1, 3)), go1.STANDING_POSE)
     robots.position[0, 2] = 10.0  # in free fall, the joints bear no load
-    firmware, moved = Firmware(robots), 0.3 * np.eye(12)[index]
-    assert firmware.obey(cable.down(MotorCommand(go1.STANDING_POSE + moved, 70.0, 2.0)))
+    firmware, moved = Firmware(robots, Faults()), 0.3 * np.eye(12)[index]
+    assert firmware.obey(cable.down(MotorCommand(go1.STANDING_POSE + moved, np.full(12, 70.0), 2.0)))
     for _ in range(300):
-        packet = firmware.step()
+        packet = firmware.step(0.0)
     by_name = [robots.batch.joint(name).qpos[0, 0] for name in ON_THE_WIRE]
     np.testing.assert_allclose(by_name, go1.STANDING_POSE + moved, atol=0.01)
     np.testing.assert_allclose(cable.up(packet).q, by_name, atol=1e-6)
 
 
-def test_the_trained_gains_arrive_exactly(cable):
-    motors = wire.decode_command(cable.down(MotorCommand(go1.STANDING_POSE, 30.0, 0.625)))
+@SEEDED
+@given(targets=floats(12), kp=arrays(int, 12, elements=st.integers(0, 100 * 32)), kd=st.integers(0, 5 * 16))
+def test_any_command_arrives_as_the_sdk_was_given_it(cable, targets, kp, kd):
+    command = MotorCommand(targets, kp / 32, kd / 16)
+    packet = cable.down(command)
+    motors = wire.decode_command(packet)
+    np.testing.assert_array_equal(motors["q"], targets)
+    assert (motors["kp"] == kp).all() and (motors["kd"] == kd).all()
     assert (motors["mode"] == 0x0A).all() and not motors["torque"].any() and not motors["dq"].any()
-    assert (motors["kp"] == 30 * 32).all() and (motors["kd"] == 10).all()
+    assert cable.link.encode(command) == packet
 
 
-def test_every_field_of_a_state_arrives(cable):
-    state, values = state_at(123456), np.arange(12) / 4
-    state["quat"], state["gyro"], state["acceleration"] = (0.5, -0.5, 0.25, 1), (1, 2, 3), (4, 5, 6)
-    state["motors"]["dq"], state["motors"]["torque"], state["foot_force"] = -values, 256 * values, (7, -8, 9, 10)
+@SEEDED
+@given(
+    sensed=floats(34),
+    counts=arrays(np.int16, 16),
+    heat=arrays(np.int8, 12),
+    modes=arrays(np.uint8, 12, elements=st.sampled_from([0, 8, 10])),
+    tick=st.integers(0, 2**32 - 1),
+    keys=st.integers(0, 2**16 - 1),
+    charge=st.integers(0, 255),
+)
+def test_any_state_arrives_as_the_robot_sent_it(cable, sensed, counts, heat, modes, tick, keys, charge):
+    state = state_at(tick)
+    motors = state["motors"]
+    state["quat"], state["gyro"], state["acceleration"], motors["q"], motors["dq"] = np.split(sensed, [4, 7, 10, 22])
+    motors["torque"], state["foot_force"], motors["temperature"], motors["mode"] = counts[:12], counts[12:], heat, modes
+    state["keys"], state["charge"] = keys, charge
     cable.down(DAMPING)
-    reading = cable.up(wire.encode_state(state))
-    assert reading.tick_ms == 123456
-    assert [*reading.quat, *reading.gyro, *reading.acceleration] == [0.5, -0.5, 0.25, 1, 1, 2, 3, 4, 5, 6]
-    assert [*reading.dq, *reading.torque, *reading.foot_force] == [*-values, *values, 7, -8, 9, 10]
+    got = cable.up(wire.encode_state(state))
+    np.testing.assert_array_equal([*got.quat, *got.gyro, *got.acceleration, *got.q, *got.dq], sensed)
+    assert [*(256 * got.torque), *got.foot_force] == counts.tolist()
+    assert (got.temperature == heat).all() and (got.overheated == (modes == 8)).all()
+    assert (got.tick_ms, got.charge, got.remote) == (tick, charge, bytes([0, 0, keys % 256, keys // 256]) + bytes(36))
+
+
+@SEEDED
+@given(at=st.integers(0, 799), flip=st.integers(1, 255), junk=st.binary(max_size=900))
+def test_no_damaged_state_is_handed_on(cable, at, flip, junk):
+    cable.down(DAMPING)
+    packet, damaged = wire.encode_state(state_at(at)), cable.link.damaged
+    for bad in (packet[:at] + bytes([packet[at] ^ flip]) + packet[at + 1 :], packet[:at], junk):
+        cable.robot.sendto(bad, cable.peer)
+        assert select.select([cable.link.socket], [], [], 10)[0]
+        assert cable.link.receive() is None
+    assert cable.link.damaged == damaged + 3 and cable.up(packet).tick_ms == at
 
 
 def test_old_and_corrupt_states_are_never_handed_on(cable):
@@ -111,6 +153,6 @@ def test_a_damaged_command_is_ignored(cable):
 
 def test_a_second_program_cannot_take_the_link(cable):
     robot_port, local_port = cable.ports
-    for ports in ((robot_port, 0), (robot_port + 1, local_port)):
-        with pytest.raises(BadInputError, match="another program"):
+    for ports, said in (((robot_port, 0), "another bridge"), ((robot_port + 1, local_port), f"port {local_port}")):
+        with pytest.raises(BadInputError, match=said):
             Link("127.0.0.1", *ports)

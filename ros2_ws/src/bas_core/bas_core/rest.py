@@ -1,0 +1,20 @@
+"""Whether a robot's legs are at rest, by their angles alone: a joint's reported speed is too noisy to tell."""
+
+import numpy as np
+
+from bas_core.arrays import Bools, Floats
+
+AT_REST_S = 0.25
+_MOVED = 0.08  # rad
+
+
+class Rest:
+    def __init__(self, count: int) -> None:
+        self._rested_q = np.full((count, 12), np.inf)
+        self.moved_at = np.full(count, -np.inf)
+
+    def update(self, q: Floats, now: float) -> Bools:
+        """(N,) whether no joint has moved for AT_REST_S."""
+        if (moved := np.abs(q - self._rested_q).max(axis=1) > _MOVED).any():
+            self._rested_q[moved], self.moved_at[moved] = q[moved], now
+        return now - self.moved_at >= AT_REST_S

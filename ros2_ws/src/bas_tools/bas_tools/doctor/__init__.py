@@ -1,0 +1,1 @@
+"""`bas doctor`. It only listens, so it cannot move a motor."""

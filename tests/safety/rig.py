@@ -1,0 +1,233 @@
+"""The simulated Go1, the SDK and every node in one process, stepped 2 ms at a time on a clock of our own."""
+
+import json
+import math
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import rclpy
+from bas_msgs import msg
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
+from rclpy.publisher import Publisher
+
+from bas_bringup.graph import in_simulation
+from bas_controller.controller_node import ControllerNode
+from bas_controller.shield_node import ShieldNode
+from bas_core import frames
+from bas_core.bundle import Bundle
+from bas_core.interrupts import Interrupts
+from bas_core.signals import Mode
+from bas_estimator.node import EstimatorNode
+from bas_go1_bridge.channel import Channel, Reply, Request
+from bas_go1_bridge.driver import Driver
+from bas_go1_bridge.node import BridgeNode
+from bas_ray_predictor.node import RayPredictorNode
+from bas_ros import messages
+from bas_ros.node import BasNode
+from bas_sim import wire
+from bas_sim.node import SimulatedGo1
+from bas_tools.demo.processes import own_domain
+
+STEP_S = 0.002
+NODES = {
+    "estimator": EstimatorNode,
+    "ray predictor": RayPredictorNode,
+    "shield": ShieldNode,
+    "controller": ControllerNode,
+}
+
+
+@dataclass
+class Packet:
+    """A command as the robot received it."""
+
+    time: float
+    motors: np.ndarray
+    brake_targets: np.ndarray  # what the bridge's recovery policy had last asked for
+
+    @property
+    def damped(self):
+        return not self.motors["kp"].any() and (self.motors["kd"] == 3 * 16).all()
+
+    @property
+    def braking(self):
+        """Most joints, since the torque limit may move some targets."""
+        return not self.damped and np.isclose(self.motors["q"], self.brake_targets, atol=1e-5).sum() >= 6
+
+    @property
+    def standing(self):
+        return (self.motors["kp"] == 90 * 32).all()
+
+
+class Rig:
+    def __init__(self, patch):
+        self.now, self.wall_offset, self.packets = 0.0, 1.8e9, []
+        self.tamper = {}  # by network: a function of its output
+        self._brake_targets, self._replies, self._published = np.full(12, np.nan), [], []
+        patch.setattr(BasNode, "stamp", lambda _: messages.stamp_at(self.now + self.wall_offset))
+        for flag, value in {"interrupted": False, "insisted": False, "_first_at": math.inf}.items():
+            patch.setattr(Interrupts, flag, value)
+        load, publish = Bundle.network, Publisher.publish
+        patch.setattr(Publisher, "publish", lambda out, it: publish(out, it) or self._published.append(out.topic_name))
+        patch.setattr(Bundle, "network", lambda bundle, name: self._tap(bundle, load(bundle, name), name))
+
+        self.sim, self.nodes = SimulatedGo1(), {name: make() for name, make in NODES.items()}
+        self.robots, self.inject = self.sim.arena.robots, self.sim.faults.start
+        self._to_node, self._to_driver = Channel.pair()
+        self._bridge = BridgeNode(self._to_driver)
+        self.driver = Driver(
+            self._to_node.receive(0), self._to_node, lambda: self.now, lambda: self.now + self.wall_offset
+        )
+        self.supervisor = self.driver.supervisor
+        self._bridge.open()
+
+        self.listener, self.diagnostics, self.latest = rclpy.create_node("listener"), {}, {}
+        self.listener.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, 10)
+        self._goals = self.listener.create_publisher(PoseStamped, "goal_pose", 10)
+        self.frozen = set()  # of nodes
+        self.everyone = (self.sim, self._bridge, self.listener, *self.nodes.values())
+        for topic, kind in {"estimate": msg.Estimate, "shield": msg.Shield}.items():
+            self.listener.create_subscription(kind, topic, lambda it, key=topic: self.latest.update({key: it}), 10)
+
+    def _tap(self, bundle, network, name):
+        def run(batch):
+            output = self.tamper.get(name, lambda output: output)(network(batch))
+            if name == "recovery" and not batch[:, bundle.observer.recovery["twist"]].any():
+                self._brake_targets = bundle.observer.targets(output)[0]
+            return output
+
+        return run
+
+    def _on_diagnostics(self, array):
+        self.diagnostics |= {status.name.removeprefix("bas: "): status for status in array.status}
+
+    def record(self, topic, kind):
+        heard = []
+        self.listener.create_subscription(kind, topic, heard.append, 10)
+        return heard
+
+    def _deliver(self):
+        """Within one process DDS delivers as it publishes, so there is nothing to wait for."""
+        while (message := self._to_driver.receive(0)) is not None:
+            self._replies.append(message) if isinstance(message, Reply) else self._bridge.relay(message)
+        while self._published:
+            for node, subscription in self._subscriptions(self._published.pop(0)):
+                take = subscription.handle.take_message
+                while node not in self.frozen and (taken := take(subscription.msg_type, False)):
+                    subscription.callback(taken[0])
+
+    def _subscriptions(self, topic):
+        return [(node, it) for node in self.everyone for it in node.subscriptions if it.topic_name == topic]
+
+    def step(self, bridge_alive=True):
+        self.now = round(self.now + STEP_S, 6)
+        while (packet := self.sim.listen(0)) is not None:
+            if packet:
+                self.packets.append(Packet(self.now, wire.decode_command(packet), self._brake_targets))
+        self.sim.step(self.now)
+        if bridge_alive:
+            self.driver.exchange()
+        self._deliver()
+        while bridge_alive and self.driver.serve(0):
+            self.driver.exchange()
+
+    def wait(self, seconds):
+        for _ in range(round(seconds / STEP_S)):
+            self.step()
+
+    def until(self, done, seconds=6.0):
+        """Returns how long it took."""
+        began = self.now
+        while not done():
+            assert self.now - began < seconds, f"still {self.supervisor.mode.name}: {self.supervisor.reason}"
+            self.step()
+        return self.now - began
+
+    def request(self, name):
+        """Returns the refusal."""
+        self._to_driver.send(Request(name))
+        self.until(lambda: self._replies)
+        return self._replies.pop().refusal
+
+    def press(self, keys, seconds=0.4):
+        self.inject(f"keys:{keys}")
+        self.wait(seconds)
+
+    def stand(self):
+        self.until(lambda: self.request("stand") is None)
+        self.until(lambda: self.supervisor.mode == Mode.STAND)
+
+    def goal(self, x, y=0.0, frame="base_link"):
+        goal = PoseStamped()
+        goal.header.frame_id, goal.pose.orientation.w = frame, 0.0
+        goal.pose.position.x, goal.pose.position.y = float(x), float(y)
+        self._goals.publish(goal)
+
+    def set_off(self, speed=1.5):
+        if self.supervisor.mode == Mode.LIMP:
+            self.stand()
+        assert self.request("run") is None
+        self.wait(0.05)
+        self.goal(50)
+        self.until(lambda: self.speed > speed)
+        self.robots.touched[:] = False
+        self.packets.clear()
+        return self
+
+    @property
+    def speed(self):
+        return np.linalg.norm(self.robots.velocity[0, :2])
+
+    @property
+    def faults(self):
+        return [cause.label for cause in self.supervisor.faults]
+
+    @property
+    def level(self):
+        return frames.gravity_in_body(self.robots.quat)[0, 2] < -math.cos(math.radians(15))
+
+    def damps_within(self, seconds):
+        self.until(lambda: self.packets and self.packets[-1].damped, seconds + 1e-6)
+        self.packets.clear()
+        self.wait(0.3)
+        assert self.packets and all(packet.damped for packet in self.packets)
+
+    def brakes_within(self, seconds):
+        """And then stands still on its feet, having never been let go."""
+        self.until(lambda: self.supervisor.mode == Mode.BRAKING and self.packets[-1].braking, seconds + 1e-6)
+        first = len(self.packets)
+        self.until(lambda: self.packets[-1].standing)
+        self.wait(0.3)
+        assert all(packet.braking or packet.standing for packet in self.packets[first:])
+        assert self.speed < 0.1 and self.level and not self.robots.fallen[0]
+        assert all(np.isfinite(packet.motors["q"]).all() for packet in self.packets)
+
+    def lies_down_within(self, seconds):
+        """It is damped only once it is at rest and close to the floor, and it comes down slowly."""
+        began = self.now
+        while not (self.packets and self.packets[-1].damped):
+            assert self.now - began < seconds
+            assert self.supervisor.mode == Mode.BRAKING or self.now - began < 0.05 or self.robots.velocity[0, 2] > -0.5
+            self.step()
+        assert self.speed < 0.1 and self.robots.position[0, 2] < 0.15
+        self.damps_within(0)
+        assert self.level
+
+
+@contextmanager
+def started(patch, folder, scene=None, **parameters):
+    (folder / "scene.json").write_text(json.dumps({"goals": [[1, 0]]} | (scene or {})))
+    for node in in_simulation(str(folder / "scene.json"), max_speed=2.0):
+        parameters = node.parameters | {"auto_arm": False} | parameters
+    (folder / "parameters.yaml").write_text(json.dumps({"/**": {"ros__parameters": parameters}}))
+    with own_domain():
+        rclpy.init(args=["--ros-args", "--params-file", str(folder / "parameters.yaml"), "--log-level", "fatal"])
+        rig = None
+        try:
+            yield (rig := Rig(patch))
+        finally:
+            for node in rig.everyone if rig else ():
+                node.destroy_node()
+            rclpy.shutdown()

@@ -47,24 +47,25 @@ def test_an_unusable_frame_names_its_cause(frame, info, cause):
 
 def test_a_late_picture_gets_the_pose_of_its_own_time():
     trail = Trail(0.02)
-    for tick in range(20):
+    for tick in range(15):
         trail.add(
             100 + 0.02 * tick, np.array([0.06 * tick, 0.0]), frames.from_yaw(np.array(0.02 * tick)) * (-1) ** tick
         )
     xy, quat = trail.at(100.15)
     assert (xy[0], frames.yaw_of(quat)) == pytest.approx((0.45, 0.15), abs=1e-4)
     assert trail.at(99.0) is None and trail.at(3700.0) is None
-    assert "3599.62 s ahead of" in trail.why_not(3700.0)
+    assert "0.30 s late" in trail.why_not(99.98) and trail.at(99.98) is None
+    assert "3599.72 s ahead of" in trail.why_not(3700.0)
 
 
 @pytest.mark.parametrize("jump_s", [3600, -3600])
 def test_pictures_from_both_sides_of_a_jump_of_the_clock_get_their_own_poses(jump_s):
     trail = Trail(0.02)
-    for tick in range(20):
+    for tick in range(15):
         trail.add(
             1e4 + 0.02 * tick + jump_s * (tick >= 10), np.array([0.06 * tick, 0.0]), frames.from_yaw(np.zeros(()))
         )
-    for tick in np.arange(0.25, 19, 0.5):
+    for tick in np.arange(0.25, 14, 0.5):
         assert trail.at(1e4 + 0.02 * tick + jump_s * (tick > 9.5))[0][0] == pytest.approx(0.06 * tick, abs=1e-6)
     assert trail.at(1e4 + jump_s / 2) is None
 

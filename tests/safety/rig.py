@@ -67,7 +67,7 @@ class Rig:
         self.tamper = {}  # by network: a function of its output
         self._brake_targets, self._replies, self._published = np.full(12, np.nan), [], []
         patch.setattr(BasNode, "stamp", lambda _: messages.stamp_at(self.now + self.wall_offset))
-        for flag, value in {"interrupted": False, "insisted": False, "_first_at": math.inf}.items():
+        for flag, value in {"_signalled": False, "insisted": False, "_ctrl_c_at": math.inf}.items():
             patch.setattr(Interrupts, flag, value)
         load, publish = Bundle.network, Publisher.publish
         patch.setattr(Publisher, "publish", lambda out, it: publish(out, it) or self._published.append(out.topic_name))

@@ -178,3 +178,12 @@ def test_the_wire_carries_the_bundles_own_gains(start, tmp_path):
     assert {(packet.motors["kp"].max(), packet.motors["kd"].max()) for packet in rig.packets} == {
         (27.5 * 32, 0.75 * 16)
     }
+
+
+def test_a_frozen_camera_shows_in_the_diagnostics_before_the_robot_moves(start):
+    rig = start()
+    rig.wait(1.0)
+    assert rig.diagnostics["camera"].level == b"\x00"
+    rig.inject("frozen-camera")
+    rig.wait(0.6)
+    assert "repeats one picture" in rig.diagnostics["camera"].message

@@ -6,7 +6,6 @@ import signal
 import socket
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -17,7 +16,7 @@ from bas_go1_bridge import guard_main
 from bas_sim.scene import Scene
 from bas_tools.cli import main
 from bas_tools.demo.mishaps import Mishap
-from bas_tools.demo.processes import Graph
+from bas_tools.demo.processes import Graph, own_domain
 from bas_tools.demo.stack import simulated
 
 OPEN_FLOOR = Scene(goals=((30.0, 0.0),), max_speed=2.0)
@@ -97,11 +96,7 @@ def test_an_operators_round_of_commands(tmp_path):
         assert (status, results.pop("foot sensors"), set(results.values())) == (0, "warning", {"ok"}), output
         assert "dead: RL" in output and stack.status.reason == "started"
 
-        bridge = graph.in_simulation("")[0]
-        second = replace(
-            bridge, parameters=bridge.parameters | {"robot_port": stack.graph.nodes[0].parameters["robot_port"]}
-        )
-        with Graph([second], tmp_path) as rival:
+        with Graph(graph.in_simulation("")[:1], tmp_path) as rival:  # with a robot of its own
             assert rival.processes["go1_bridge"].wait(PATIENCE_S) == 2 and "another bridge" in rival.why_broken()
 
         assert bas("run") == (1, "bas: `run` was refused: the robot is limp; it must stand first")
@@ -161,3 +156,15 @@ def test_a_fault_as_people_type_it(text, expected):
 )
 def test_bad_options_are_refused_in_one_line(refusal, arguments, said):
     assert said in refusal(*arguments)
+
+
+def test_a_node_ends_with_whatever_started_it():
+    starter = "import subprocess, sys; subprocess.Popen(sys.argv[1:]); input()"
+    parameters = graph.in_simulation("")[0].parameters
+    arguments = [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
+    command = [sys.executable, "-c", starter, Path(sys.executable).with_name("go1_bridge"), "--ros-args", *arguments]
+    with own_domain(), subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as parent:
+        assert any("limp: started" in line for line in parent.stderr)
+        parent.kill()
+        parent.communicate(timeout=PATIENCE_S)  # returns once no process has the pipe open
+    assert parent.returncode == -signal.SIGKILL

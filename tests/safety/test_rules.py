@@ -188,9 +188,9 @@ def test_a_signal_lays_it_down_even_when_it_comes_twice_at_once(start, monkeypat
     assert "ending" in rig.request("stand")
 
 
-def test_a_second_ctrl_c_damps_and_a_second_sigterm_does_not(running, monkeypatch):
+def test_a_second_ctrl_c_damps_and_no_other_pair_of_signals_does(running, monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: running.now)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGTERM):
         Interrupts.take(number)
         running.wait(0.3)
     assert not running.packets[-1].damped

@@ -129,7 +129,8 @@ class Machine(RuleBasedStateMachine):
     @rule(name=st.sampled_from(REQUESTS))
     def request(self, name):
         refusal = self.supervisor.requests[name](self.bench.now)
-        assert refusal is None or (len(refusal) > 10 and name in ("stand", "run", "clear"))
+        assert refusal is None or len(refusal) > 10
+        assert name != "estop" or Cause.ESTOP in self.supervisor.faults
         self.check(self.supervisor.command(self.bench.now), asked=[name] * (refusal is None))
 
     @rule()
@@ -209,8 +210,8 @@ def test_a_brake_policy_that_gives_nan_leaves_the_robot_standing():
     assert command.stiff and np.isfinite(command.targets).all() and Cause.IMPOSSIBLE in bench.supervisor.faults
 
 
-def test_the_dead_man_time_runs_only_while_the_robot_moves():
-    bench = Bench(deadman_timeout_s=1.0).reach(Mode.RUN)
+def test_the_dead_man_time_runs_slower_while_the_robot_stands():
+    bench = Bench(deadman_timeout_s=2.0).reach(Mode.RUN)
     bench.wait(5.0)
     assert bench.supervisor.mode == Mode.RUN
 
@@ -229,9 +230,33 @@ def test_a_robots_clock_may_drift_wrap_and_restart(rate):
     assert not any(taken[:90]) and all(taken[110:])
 
 
-def test_contacts_are_right_with_offsets_that_drift_and_in_a_long_stand():
-    detector, offsets = ContactDetector(), np.array([0, 35, 110, -20])
-    for tick in range(30_000):
-        loaded = (np.arange(4) + tick // 10) % 2 == 1 if tick < 15_000 else np.ones(4, bool)
-        detector.update(offsets + tick / 1000 * np.array([1, -1, 1, -1]) + 120 * loaded, 0.02 * tick)
-        assert tick < 20 or (detector.contacts == loaded).all()
+@pytest.mark.parametrize("minutes", [10, 20])
+def test_contacts_are_right_with_offsets_that_drift_through_a_long_stand_and_after_a_glitch(minutes):
+    detector, offsets, stood = ContactDetector(), np.array([0, 35, 110, -20]), 3000 * minutes
+    for tick in range(stood + 1000):
+        stepping = not 100 <= tick < stood
+        loaded = (np.arange(4) + tick // 10) % 2 == 1 if stepping else np.ones(4, bool)
+        force = offsets + tick / 1000 * np.array([1, -1, 1, -1]) + 120 * loaded
+        detector.update(force * (tick != stood + 500), stepping, 0.02 * tick)
+        # Drift that came under load shows only once the feet are lifted.
+        assert tick < 20 or 0 <= tick - stood < 110 or tick == stood + 500 or (detector.contacts == loaded).all()
+
+
+def test_one_packet_with_a_tick_from_the_future_costs_no_other():
+    feed = Feed()
+    assert all(feed.take(reading(now + 99 * (step == 50)), now) for step, now in enumerate(np.arange(0, 1, 0.002)))
+
+
+def test_r1_that_has_not_changed_for_half_a_minute_does_not_count_even_at_rest():
+    bench = Bench().reach(Mode.STAND)
+    bench.wait(30.0)
+    assert "radio may be lost" in bench.supervisor.run(bench.now)
+    bench.step(remote=remote(Key.R1 | Key.L1))
+    assert bench.supervisor.run(bench.now) is None
+
+
+@pytest.mark.parametrize("name", ["estop", "stop", "lie"])
+def test_no_stop_is_called_done_when_the_robot_cannot_have_heard_it(name):
+    bench = Bench().reach(Mode.STAND)
+    bench.step(0.1, packet=False)
+    assert "may not have heard" in bench.supervisor.requests[name](bench.now)

@@ -14,6 +14,8 @@
     <rtps>
       <userTransports><transport_id>shm</transport_id></userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <!-- A greeting can get lost, and `bas estop` would wait the default 3 s for the next. -->
+      <builtin><discovery_config><leaseAnnouncement><sec>0</sec><nanosec>250000000</nanosec></leaseAnnouncement></discovery_config></builtin>
     </rtps>
   </participant>
 </profiles>

@@ -1,12 +1,16 @@
 """The stack, on a real Go1 or with `sim:=true` on a simulated one."""
 
+import signal
 from pathlib import Path
 
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.events import matches_action
+from launch.events.process import SignalProcess
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from bas_bringup import SHIPPED_MODELS, graph
+from bas_core.locks import GRAPH_TAKEN, try_graph_lock
 from launch import Action, LaunchContext, LaunchDescription
 
 ARGUMENTS = {
@@ -35,6 +39,9 @@ BOOLEANS = ["true", "false", "True", "False"]
 
 
 def nodes(context: LaunchContext) -> list[Action]:
+    if not (vacant := try_graph_lock()):  # before any node starts, and speaks into the other stack
+        raise RuntimeError(GRAPH_TAKEN)
+    vacant.close()
     given = context.launch_configurations
     models, max_speed = (
         Path(given["models"]),
@@ -49,19 +56,22 @@ def nodes(context: LaunchContext) -> list[Action]:
         if (text := given[name]) != "default":
             value = text.lower() == "true" if kind is bool else kind(text)
             specs = graph.with_parameters(specs, {executable: {name: value}})
-    return [
-        Node(
-            package=spec.package,
-            executable=spec.executable,
-            parameters=[
-                {name: ParameterValue(value, value_type=type(value)) for name, value in spec.parameters.items()}
-            ],
-            remappings=list(spec.remappings.items()),
-            output="screen",
-            on_exit=Shutdown(reason=f"{spec.executable} ended"),
-        )
-        for spec in specs
-    ]
+    # The stack ends with the bridge, and the bridge with any node. It is told by SIGTERM: a shutdown sends SIGINT,
+    # after which the operator's first Ctrl-C would count as the second, and drop a robot that is still braking.
+    bridge = _node(specs[0], Shutdown(reason="the bridge ended"))
+    end_bridge = EmitEvent(event=SignalProcess(signal_number=signal.SIGTERM, process_matcher=matches_action(bridge)))
+    return [bridge, *(_node(spec, end_bridge) for spec in specs[1:])]
+
+
+def _node(spec: graph.NodeSpec, on_exit: Action) -> Node:
+    return Node(
+        package=spec.package,
+        executable=spec.executable,
+        parameters=[{name: ParameterValue(value, value_type=type(value)) for name, value in spec.parameters.items()}],
+        remappings=list(spec.remappings.items()),
+        output="screen",
+        on_exit=on_exit,
+    )
 
 
 def generate_launch_description() -> LaunchDescription:

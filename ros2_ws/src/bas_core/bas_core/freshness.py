@@ -20,12 +20,13 @@ class Freshness:
         self._stopped, self._frozen = stopped, frozen
         self._why, self._fresh_at = never, -math.inf
         self._content: Hashable = None
-        self._first_at = -math.inf
+        self._first_at, self.repeating = -math.inf, False
         self._first_pose: Floats = np.zeros((1, 3))
 
     def take(self, content: Hashable, pose: Floats, now: float) -> bool:
         """False for a frozen message. `pose` is where the robot is now, (1, 3), by its own senses."""
-        if content != self._content:
+        self.repeating = content == self._content
+        if not self.repeating:
             self._content, self._first_at, self._first_pose = content, now, pose
         elif (np.abs(frames.relative(self._first_pose, pose)) > (_MOVED_M, _MOVED_M, _TURNED)).any():
             # Then it has told us nothing since it first said this, and coming back to the spot proves nothing.

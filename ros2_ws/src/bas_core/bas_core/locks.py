@@ -1,6 +1,10 @@
 """Locks between processes that need no file, and that a crash cannot leave behind."""
 
+import os
 import socket
+import zlib
+
+GRAPH_TAKEN = "another bridge runs in this ROS domain and namespace; end it first, or set another ROS_DOMAIN_ID"
 
 
 def try_lock(name: str) -> socket.socket | None:
@@ -15,3 +19,9 @@ def try_lock(name: str) -> socket.socket | None:
         lock.close()
         return None
     return lock
+
+
+def try_graph_lock(namespace: str = "/", domain: int | None = None) -> socket.socket | None:
+    """One stack to a namespace and ROS domain: two would take each other's goals, pictures and requests."""
+    domain = int(os.environ.get("ROS_DOMAIN_ID") or 0) if domain is None else domain
+    return try_lock(f"graph-{domain}-{zlib.crc32(namespace.encode()):x}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from bas_core.arrays import Floats
 
-_TICKS = 25
+_TICKS = 15  # what is older is of no use to a running robot
 _SLACK_S = 0.05  # by which a message may be newer than the newest pose
 _JUMP_S = 0.25  # stamps that follow each other by more than this, or go back, mean that the clock was set
 

@@ -14,6 +14,7 @@ from bas_core.signals import Mode, RobotState
 from bas_go1_bridge.packets import Reading
 from bas_go1_bridge.settings import Settings
 
+ALIVE = "alive"  # from the node, whatever else it has to say
 _LARGEST = 65536  # bytes
 
 

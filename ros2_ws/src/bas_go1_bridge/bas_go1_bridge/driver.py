@@ -23,7 +23,7 @@ from bas_go1_bridge.ticker import Ticker
 
 _PERIOD_S = 0.002
 _STALL_S, _CATCH_UP_S = 0.03, 0.005
-_REPORT_S = 0.5
+_REPORT_S, _NODE_PATIENCE_S = 0.5, 3.0
 # In lockstep the wall clock must not matter, so it is waited on for far longer than a busy computer explains.
 _LOCKSTEP_PATIENCE_S, _LOCKSTEP_WAIT_S, _LOCKSTEP_WAITS = 5.0, 1.0, 5
 Clock = Callable[[], float]
@@ -41,6 +41,7 @@ class Driver:
         self._now, self._stamp = (lambda: self._robot_time_s,) * 2 if setup.lockstep else (now, stamp)
         self._arming = ["stand", "run"] if setup.auto_arm else []
         self._ticker = Ticker(bundle.spec.tick_s)
+        self._unserved = 0  # turns of the loop since the node last spoke
         self._guard: Guard | None = None
         self._exchanged_at, self._heard_at = math.inf, time.monotonic()
         self._reported: tuple[object, ...] = ()
@@ -52,6 +53,9 @@ class Driver:
         try:
             due = time.monotonic()
             while not (self.supervisor.ending and self._may_leave()):
+                self._unserved += not self._lockstep
+                if self._unserved > _NODE_PATIENCE_S / _PERIOD_S:  # in turns, so that a stall of ours does not count
+                    self._give_up("the bridge's ROS node has frozen", self._now())
                 self.exchange()
                 due = max(due + _PERIOD_S, time.monotonic())
                 while self.serve(max(due - time.monotonic(), 0.0)) and time.monotonic() < due:
@@ -91,6 +95,7 @@ class Driver:
     def serve(self, wait_s: float) -> bool:
         """Take one message from the node; False if none came."""
         message, supervisor, now = self._node.receive(wait_s), self.supervisor, self._now()
+        self._unserved *= message is None
         if isinstance(message, Request):
             self._arming = []
             self._node.send(Reply(supervisor.requests[message.name](now), supervisor.mode))
@@ -105,7 +110,7 @@ class Driver:
         supervisor = self.supervisor
         if Interrupts.insisted:
             supervisor.trip(Trouble(Cause.ESTOP, "Ctrl-C was pressed again"), now)
-        if Interrupts.interrupted:
+        if Interrupts.interrupted():
             supervisor.end("told to end", now)
         if not self._node.open:
             self._give_up("the bridge's ROS node has died", now)

@@ -32,8 +32,8 @@ class Feed:
         self.steady_since = math.inf  # when the packets began to come without a break
         self.at_rest = False
         self._read_at, self._why = -math.inf, ""
-        self._tick_ms: int | None = None
-        self._ticked_at, self._lateness_s = -math.inf, 0.0
+        self._tick_ms, self._ticked_at, self._lateness_s = 0, -math.inf, 0.0
+        self._before_leap: tuple[int, float, float] | None = None  # those three
         self._rest = Rest(1)
         self._turning: Floats = np.zeros(12)  # rad/s, from the angles
 
@@ -69,16 +69,23 @@ class Feed:
 
     def _why_old(self, tick_ms: int, now: float) -> str:
         """A packet is late by as much as our clock has gained on the robot's since the promptest one."""
-        advance_ms = (tick_ms - (self._tick_ms or 0) + 2**31) % 2**32 - 2**31
-        if self._tick_ms is None or (advance_ms and now - self._read_at > _RESTART_S):
+        before_leap, self._before_leap = self._before_leap, None
+        if before_leap and self._advance_s(tick_ms) < 0:  # then that leap was one wrong tick
+            self._tick_ms, self._ticked_at, self._lateness_s = before_leap
+        advance_s = self._advance_s(tick_ms)
+        if self._ticked_at == -math.inf or (advance_s and now - self._read_at > _RESTART_S):
             self._tick_ms, self._ticked_at, self._lateness_s = tick_ms, now, 0.0
             return ""
-        if advance_ms <= 0:
+        if advance_s <= 0:
             return "its tick does not advance"
-        waited_s = (now - self._ticked_at) * (1 - _CLOCK_DRIFT)
-        self._lateness_s = max(self._lateness_s + waited_s - advance_ms / 1000, 0.0)
-        self._tick_ms, self._ticked_at = tick_ms, now
+        lateness_s = self._lateness_s + (now - self._ticked_at) * (1 - _CLOCK_DRIFT) - advance_s
+        if lateness_s < -TIMEOUT_S / 2:
+            self._before_leap = self._tick_ms, self._ticked_at, self._lateness_s
+        self._tick_ms, self._ticked_at, self._lateness_s = tick_ms, now, max(lateness_s, 0.0)
         return f"they come {1000 * self._lateness_s:.0f} ms late" if self._lateness_s > TIMEOUT_S else ""
+
+    def _advance_s(self, tick_ms: int) -> float:
+        return ((tick_ms - self._tick_ms + 2**31) % 2**32 - 2**31) / 1000
 
 
 def _why_impossible(reading: Reading) -> str:

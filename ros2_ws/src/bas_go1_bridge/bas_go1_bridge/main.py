@@ -8,7 +8,7 @@ from functools import partial
 
 from bas_core.errors import BadInputError
 from bas_core.faults import Cause
-from bas_core.interrupts import ENDINGS, Interrupts
+from bas_core.interrupts import ENDINGS, Interrupts, on_parents_death
 from bas_go1_bridge.channel import Channel
 from bas_go1_bridge.driver import Driver
 
@@ -17,6 +17,7 @@ _NODE_GRACE_S = 1.0
 
 def main() -> int:
     Interrupts.listen((*ENDINGS, signal.SIGTSTP, signal.SIGQUIT))  # Ctrl-Z and Ctrl-\ would drop a running robot
+    Interrupts.follow_parent()
     ours, theirs = Channel.pair()
     node = multiprocessing.get_context("fork").Process(target=_run_node, args=(theirs, ours))
     node.start()
@@ -34,6 +35,7 @@ def main() -> int:
         print(f"go1_bridge: {error}", file=sys.stderr)
         return 2
     finally:
+        Interrupts.ignore()
         ours.close()
         node.join(_NODE_GRACE_S)
         node.kill()
@@ -44,4 +46,5 @@ def _run_node(driver: Channel, drivers_end: Channel) -> None:
     from bas_ros.node import run
 
     drivers_end.close()
+    on_parents_death(signal.SIGCONT)  # if it was frozen along with the driver, it must wake to end
     sys.exit(run(partial(BridgeNode, driver)))

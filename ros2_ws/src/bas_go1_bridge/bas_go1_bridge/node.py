@@ -1,7 +1,6 @@
 """The bridge's face to ROS: topics, services and the log. It decides nothing; the driver does."""
 
 import contextlib
-import math
 import queue
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,8 +10,10 @@ import numpy as np
 from bas_msgs.msg import Fault, JointCommand, Status
 from std_srvs.srv import Trigger
 
+from bas_core.errors import BadInputError
 from bas_core.faults import Level, Trouble
-from bas_go1_bridge.channel import Channel, Command, Reply, Request, Setup, Tick
+from bas_core.locks import GRAPH_TAKEN, try_graph_lock
+from bas_go1_bridge.channel import ALIVE, Channel, Command, Reply, Request, Setup, Tick
 from bas_go1_bridge.report import Report
 from bas_go1_bridge.sensors import SensorTopics
 from bas_go1_bridge.settings import Settings
@@ -22,16 +23,17 @@ from bas_ros.diagnostics import Diagnostics, entry
 from bas_ros.node import LATEST, QUEUE, WAKE_S, BasNode
 
 _REPLY_S = 10.0
-_STALL_S = 2.0  # a request that has waited out so long a stall of ours may have been given up by its caller
 
 
 class BridgeNode(BasNode):
     def __init__(self, driver: Channel) -> None:
         super().__init__("go1_bridge")
-        self._driver = driver
+        if not (lock := try_graph_lock(self.get_namespace())):
+            raise BadInputError(GRAPH_TAKEN)
+        self._driver, self._graph_lock = driver, lock
         self._replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
         self._logged: list[str] = []
-        self._spun_at, self._wary_until = math.inf, -math.inf
+        self._beaten_at = 0.0
         settings = Settings(
             self.parameter("deadman", Settings.deadman, "Run only while R1 on the remote is held"),
             self.parameter(
@@ -65,6 +67,10 @@ class BridgeNode(BasNode):
         for name in REQUESTS:
             self.create_service(Trigger, name, partial(self._on_request, name))
 
+    def destroy_node(self) -> None:
+        super().destroy_node()
+        self._graph_lock.close()
+
     def work(self) -> None:
         """Until the driver has gone, whatever signals come: it has the robot to lay down first."""
         if (first := self._driver.receive(None)) is None:
@@ -74,9 +80,10 @@ class BridgeNode(BasNode):
             relaying = pool.submit(self._relay_from, first)
             try:
                 while not relaying.done():
-                    self._spun_at = time.monotonic()
                     self.spin_once()
-                    self._is_wary()
+                    if time.monotonic() - self._beaten_at > WAKE_S:
+                        self._beaten_at = time.monotonic()
+                        self._driver.send(ALIVE)
             finally:
                 self._driver.open = False
             relaying.result()
@@ -99,8 +106,6 @@ class BridgeNode(BasNode):
 
     def _on_request(self, name: str, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.message = "the bridge has stalled; ask again"
-        if name in ("stand", "run", "clear") and self._is_wary():
-            return response
         while not self._replies.empty():
             self._replies.get()
         self._driver.send(Request(name))
@@ -108,12 +113,6 @@ class BridgeNode(BasNode):
             reply = self._replies.get(timeout=_REPLY_S)
             response.success, response.message = reply.refusal is None, reply.refusal or reply.mode.name.lower()
         return response
-
-    def _is_wary(self) -> bool:
-        now = time.monotonic()
-        if now - self._spun_at > _STALL_S:
-            self._wary_until = now + _STALL_S
-        return now < self._wary_until
 
     def _publish_report(self, report: Report) -> None:
         faults = [

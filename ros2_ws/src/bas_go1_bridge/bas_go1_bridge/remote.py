@@ -12,6 +12,7 @@ CHORDS = {
     Key.L1 | Key.LEFT: "clear",
 }
 _ESTOP = int(Key.L2 | Key.B)
+_AT_REST_SHARE = 1 / 6
 _HOLD_S = 0.3  # so that neither a slipping thumb nor a burst of old packets moves the robot
 
 
@@ -27,7 +28,7 @@ class Remote:
     """The 40 bytes hold no counter and no link flag. With the radio lost they turn to zeros, or they stay as they were.
 
     Zeros read as R1 released. Bytes that stay cannot be told from a steady hand, so R1 counts only for a while
-    after they last changed: any key or stick renews it. That while runs only as long as the robot is moving.
+    after they last changed: any key or stick renews it. That while runs slower when the robot is at rest.
     """
 
     def __init__(self, timeout_s: float) -> None:
@@ -50,7 +51,7 @@ class Remote:
     def update(self, block: bytes, moving: bool, now: float) -> str | None:
         """The request that the keys make now. B is `stop` for as long as it is held; a chord counts once a press."""
         elapsed_s, self._updated_at = max(now - self._updated_at, 0.0), now
-        self._unchanged_s = self._unchanged_s + moving * elapsed_s if block == self.block else 0.0
+        self._unchanged_s = (self._unchanged_s + elapsed_s * (1 if moving else _AT_REST_SHARE)) * (block == self.block)
         self.block = block
         if (chord := self.keys & ~Key.R1.value) != self._chord:
             # One that was down from the start was never seen to be pressed.
@@ -68,8 +69,5 @@ class Remote:
         if not self.keys & Key.R1.value:
             return "R1, the dead-man key, is not held"
         if self._unchanged_s > self._timeout_s:
-            return (
-                f"the remote did not change in {self._timeout_s:g} s of motion, so its radio may be lost; "
-                "while you hold R1, keep tapping L1"
-            )
+            return "the remote has long been unchanged, so its radio may be lost; while you hold R1, keep tapping L1"
         return None

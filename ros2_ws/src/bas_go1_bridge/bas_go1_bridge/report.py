@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bas_core.faults import Cause, Level, Trouble
 from bas_core.signals import Mode
+from bas_go1_bridge.readiness import sport_mode
 from bas_go1_bridge.supervisor import Supervisor
 
 Check = tuple[Level, str]
@@ -40,8 +41,11 @@ def _checks(supervisor: Supervisor, now: float) -> dict[str, Check]:
         Level.ERROR if supervisor.settings.deadman else Level.WARNING,
         "nothing comes from it; switch it on, and hold R1",
     )
+    limp = supervisor.mode == Mode.LIMP
     return link | {
-        "sport mode": _check(supervisor.sport_mode(now), "no sign of it"),
+        "sport mode": _check(sport_mode(supervisor.feed, now), "no sign of it")
+        if limp
+        else (Level.OK, "looked for only while limp"),
         "posture": _check(hazards.get(Cause.FALLEN), "upright"),
         "motors": _check(heat, f"the warmest is at {reading.temperature.max():.0f} °C"),
         "battery": _check(hazards.get(Cause.BATTERY), f"{reading.charge}%"),

@@ -18,18 +18,15 @@ from bas_go1_bridge import ramps
 from bas_go1_bridge.brake import Brake
 from bas_go1_bridge.contacts import ContactDetector
 from bas_go1_bridge.feed import Feed
-from bas_go1_bridge.hazards import Hazards, tilt
+from bas_go1_bridge.hazards import Hazards
 from bas_go1_bridge.orders import Orders
 from bas_go1_bridge.packets import DAMPING, MotorCommand, Reading
+from bas_go1_bridge.readiness import why_unfit
 from bas_go1_bridge.remote import Remote, asks_estop
 from bas_go1_bridge.settings import Settings
 
 REQUESTS = ("stand", "run", "lie", "stop", "estop", "clear")
 _LONGEST_BRAKE_S = 2.2  # in a harness the policy never comes to rest. With lying down, it must fit in 4 s.
-_WATCH_S = 0.5  # for which a limp robot is watched before it may stand
-_LEVEL = math.radians(45)  # under a high load, a limp robot can lean by 36 degrees and still rise
-_FOLDED = 0.4  # rad beyond the safe targets, past which a leg is not ramped back but put back by hand
-_DRIVEN = 2.5  # N m at the calves; a damped robot at rest shows none, and a standing one twice this
 _IGNORED, _IGNORED_S = 0.6, 0.1  # rad from a target, and for how long; the heaviest load explains 0.4
 _REMOTE_ESTOP = Trouble(Cause.ESTOP, "L2 + B is pressed on the remote")
 
@@ -41,7 +38,9 @@ class Fault:
 
 
 class Supervisor:
-    """A request returns None if it is granted, and otherwise the reason why not."""
+    """A request returns None if it is granted, and otherwise the reason why not. Those that stop are never refused,
+    but say so if they may not have reached the robot.
+    """
 
     def __init__(self, observer: Observer, recovery: Network, settings: Settings) -> None:
         self.settings, self._spec = settings, observer.spec
@@ -65,8 +64,8 @@ class Supervisor:
         if not self.feed.take(reading, now):
             return False
         self._hazards.update(reading, now)
-        self._contacts.update(reading.foot_force, now)
         moving = self.mode == Mode.RUN and not self.feed.at_rest
+        self._contacts.update(reading.foot_force, moving, now)
         if name := self.remote.update(reading.remote, moving, now):
             refusal = self.requests[name](now)
             self.refusal = f"`{name}` from the remote was refused: {refusal}" if refusal else ""
@@ -97,7 +96,7 @@ class Supervisor:
         if self.mode != Mode.LIMP:
             self._halt("asked", now)
             return None
-        if refusal := self._why_locked() or self._why_unfit_to_rise(now):
+        if refusal := self._why_locked() or self._why_hazardous(now) or why_unfit(self.feed, self.since, now):
             return refusal
         assert self.feed.reading
         # It stays in `rising` until the estimator's history holds nothing but standing.
@@ -113,23 +112,26 @@ class Supervisor:
             return None
         if self.mode != Mode.STAND:
             return f"the robot is {self.mode.name.lower()}; it must stand first"
-        if trouble := next(iter(self.hazards(now)), None) or self.orders.trouble(now):
+        if trouble := self.orders.trouble(now):
             return str(trouble)
-        if refusal := self._why_unattended():
+        if refusal := self._why_hazardous(now) or self._why_unattended():
             return refusal
         self._enter(Mode.RUN, "asked", now)
         return None
 
-    def lie(self, now: float) -> None:
+    def lie(self, now: float) -> str | None:
         self._lie_down("asked", now)
+        return self._why_unheard(now)
 
-    def stop(self, now: float) -> None:
+    def stop(self, now: float) -> str | None:
         if self.mode == Mode.RISING:
             self._lie_down("asked to stop while rising", now)
         self._halt("asked", now)
+        return self._why_unheard(now)
 
-    def estop(self, now: float) -> None:
+    def estop(self, now: float) -> str | None:
         self.trip(Trouble(Cause.ESTOP, "an emergency stop was asked for"), now)
+        return self._why_unheard(now)
 
     def clear(self, now: float) -> str | None:
         """It moves nothing. A camera cannot prove itself from the floor, so only a standing robot waits for it."""
@@ -178,17 +180,6 @@ class Supervisor:
         silence = self.feed.why_silent(now)
         return [Trouble(Cause.LINK, silence)] if silence else self._hazards.present
 
-    def sport_mode(self, now: float) -> Trouble | None:
-        """Signs that something else drives a robot that we have long been damping."""
-        reading = self.feed.reading
-        if self.mode != Mode.LIMP or reading is None:
-            return None
-        if self.feed.moved_at > max(now - _WATCH_S, self.feed.steady_since):
-            return Trouble(Cause.SPORT_MODE, "the legs move although they are damped")
-        if np.abs(reading.torque[2::3]).mean() > _DRIVEN:
-            return Trouble(Cause.SPORT_MODE, "the motors push although they are damped")
-        return None
-
     # The machine
 
     def _why_locked(self) -> str | None:
@@ -198,24 +189,17 @@ class Supervisor:
             return f"the fault `{cause.label}` is latched: {fault.trouble}, then `bas clear`"
         return None
 
+    def _why_hazardous(self, now: float) -> str | None:
+        return next(map(str, self.hazards(now)), None)
+
+    def _why_unheard(self, now: float) -> str | None:
+        silence = self.feed.why_silent(now)
+        return silence and f"damping is being sent, but the robot may not have heard, and may still be stiff: {silence}"
+
     def _why_unattended(self) -> str | None:
         if self.remote.keys & Key.B.value:
             return "B, the stop key, is held"
         return self.remote.why_unattended() if self.settings.deadman else None
-
-    def _why_unfit_to_rise(self, now: float) -> str | None:
-        if trouble := next(iter(self.hazards(now)), None) or self.sport_mode(now):
-            return str(trouble)
-        if now - max(self.feed.steady_since, self.since) < _WATCH_S:
-            return "the robot has only just been heard from, or gone limp; wait a second"
-        reading = self.feed.reading
-        assert reading
-        if tilt(reading) > _LEVEL:
-            return f"the robot is tilted by {math.degrees(tilt(reading)):.0f} degrees; lay it level on its belly"
-        beyond = np.maximum(go1.TARGET_LOW - reading.q, reading.q - go1.TARGET_HIGH)
-        if beyond.max() > _FOLDED:
-            return f"{go1.JOINT_NAMES[beyond.argmax()]} is far out of its range; fold the leg under the robot"
-        return None
 
     def _watch(self, now: float) -> None:
         """Nothing latches on a limp robot: what is wrong then only makes it refuse to stand."""

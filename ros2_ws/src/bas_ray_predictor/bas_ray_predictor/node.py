@@ -12,7 +12,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from bas_core import frames, go1
 from bas_core.arrays import Floats
 from bas_core.depth import Camera, scan_from_depth
-from bas_core.faults import Cause, Trouble
+from bas_core.faults import Cause, Level, Trouble
 from bas_core.freshness import Freshness
 from bas_core.memory import ObstacleMemory
 from bas_core.plausible import check_pose
@@ -20,9 +20,11 @@ from bas_core.signals import Scan
 from bas_core.trail import Trail
 from bas_ray_predictor.images import UnusableFrameError, decode
 from bas_ros import messages
+from bas_ros.diagnostics import Diagnostics, entry
 from bas_ros.node import QUEUE, BasNode, run
 from bas_ros.ticks import TickClock
 
+_TICKS_A_REPORT = 25
 _MOST_INVALID = 0.85  # of the pixels; an open sky is half of them, and more when the nose is up
 _MOST_UNKNOWN = 0.5  # of the view's width
 
@@ -46,6 +48,7 @@ class RayPredictorNode(BasNode):
         )
         self._compile()
 
+        self._diagnostics = Diagnostics(self)
         self._rays = self.create_publisher(Rays, "rays", QUEUE)
         self.create_subscription(RobotState, "robot_state", self._on_state, QUEUE)
         self.create_subscription(Estimate, "estimate", self._on_estimate, QUEUE)
@@ -75,6 +78,16 @@ class RayPredictorNode(BasNode):
         rays = messages.rays_message(self._memory.rays(self._pose, self._ticks.now), message)
         rays.depth_stamp, rays.trouble = self._depth_stamp, messages.trouble_message(trouble)
         self._rays.publish(rays)
+        if message.tick % _TICKS_A_REPORT == 0 and self._diagnostics.wanted:
+            self._diagnostics.publish(entry("camera", *self._health(trouble, rays)))
+
+    def _health(self, trouble: Trouble | None, rays: Rays) -> tuple[Level, str]:
+        if trouble:
+            return Level.ERROR, str(trouble)
+        if self._freshness.repeating:
+            return Level.ERROR, "it repeats one picture exactly, as no live camera does; restart its driver"
+        age_s = messages.seconds(rays.header.stamp) - messages.seconds(rays.depth_stamp)
+        return Level.OK, f"the newest picture is {1000 * age_s:.0f} ms old"
 
     def _on_info(self, message: CameraInfo) -> None:
         self._info = message

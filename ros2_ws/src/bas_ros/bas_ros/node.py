@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import rclpy
 from builtin_interfaces.msg import Time
@@ -15,9 +15,11 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
-from bas_core.bundle import Bundle
 from bas_core.errors import BadInputError
 from bas_core.interrupts import Interrupts
+
+if TYPE_CHECKING:
+    from bas_core.bundle import Bundle
 
 ODOM, BASE = "odom", "base_link"
 QUEUE = 10  # messages that a topic holds; they are delivered reliably
@@ -29,7 +31,7 @@ T = TypeVar("T", bool, int, float, str)
 class BasNode(Node):
     @property
     def interrupted(self) -> bool:
-        return Interrupts.interrupted
+        return Interrupts.interrupted()
 
     def stamp(self) -> Time:
         """For headers only: the wall clock can jump, so no time-out uses it."""
@@ -44,7 +46,9 @@ class BasNode(Node):
             descriptor.integer_range = [IntegerRange(from_value=bounds[0], to_value=bounds[1])]
         return self.declare_parameter(name, default, descriptor).value
 
-    def load_bundle(self) -> Bundle:
+    def load_bundle(self) -> "Bundle":
+        from bas_core.bundle import Bundle  # not before: `bas estop` is a node too, and must start quickly
+
         return Bundle(self.models())
 
     def models(self) -> Path:
@@ -62,6 +66,7 @@ class BasNode(Node):
 
 def run(make: Callable[[], BasNode]) -> int:
     """A node's `main`."""
+    Interrupts.follow_parent()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, executor = None, SingleThreadedExecutor()
     try:
@@ -77,4 +82,5 @@ def run(make: Callable[[], BasNode]) -> int:
         if node:
             node.destroy_node()
         rclpy.shutdown()
+        Interrupts.ignore()
     return 0

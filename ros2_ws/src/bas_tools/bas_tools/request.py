@@ -11,6 +11,7 @@ from bas_core.signals import Mode
 from bas_tools.client import Client, ros
 
 _OUTCOMES = {"stand": Mode.STAND, "lie": Mode.LIMP}
+_STOPS = ("stop", "estop", "lie")
 _PASSING = (Mode.RISING, Mode.BRAKING, Mode.LOWERING)
 _LONGEST_MOTION_S = 6.0
 
@@ -25,17 +26,19 @@ def request(name: str, args: argparse.Namespace) -> int:
     with ros(), closing(Client(args.namespace)) as client:
         response = client.call(name, args.timeout)
         if response is None:
-            return _fail(no_bridge(args.namespace) + ". To stop the robot, press L2 + B" * (name in ("stop", "estop")))
+            return _fail(no_bridge(args.namespace) + ". To stop the robot, press L2 + B" * (name in _STOPS))
         if not response.success:
-            return _fail(f"`{name}` was refused: {response.message}")
+            return _fail(f"`{name}` {'is in doubt' if name in _STOPS else 'was refused'}: {response.message}")
         mode = Mode[response.message.upper()]
         if mode in _PASSING:
-            asked = client.wait(lambda: client.status and client.status.mode == mode, args.timeout) and client.status
-            if not (asked and client.wait(lambda: _settled(client.status), _LONGEST_MOTION_S + args.timeout)):
+            # The status that we hold may be from before the request. The motion may also be over by now.
+            client.wait(lambda: client.status and client.status.mode == mode, args.timeout)
+            known = [fault.cause for fault in client.status.faults] if client.status else []
+            if not client.wait(lambda: _settled(client.status), _LONGEST_MOTION_S + args.timeout):
                 return _fail(f"`{name}` was granted, but the bridge never said how it ended; look at the robot")
             assert client.status
-            mode = Mode(client.status.mode)
-            if mode != _OUTCOMES.get(name, mode):
+            mode, new = Mode(client.status.mode), [it for it in client.status.faults if it.cause not in known]
+            if new or mode != _OUTCOMES.get(name, mode):
                 why = [f"{fault.detail}; {fault.remedy}" for fault in client.status.faults] or [client.status.reason]
                 return _fail(f"`{name}` was given up, and the robot is {mode.name.lower()}: {why[-1]}")
     print(mode.name.lower())

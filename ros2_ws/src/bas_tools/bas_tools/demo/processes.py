@@ -1,6 +1,5 @@
 """Starts a list of nodes as processes, in a ROS domain of their own, and ends them."""
 
-import ctypes
 import fcntl
 import json
 import os
@@ -9,29 +8,32 @@ import shutil
 import signal
 import subprocess
 import sysconfig
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from bas_bringup.graph import DDS_ENVIRONMENT, NodeSpec
 from bas_core.errors import BadInputError
-from bas_core.locks import try_lock
-from bas_tools.demo import shared_memory
+from bas_core.interrupts import on_parents_death
+from bas_core.locks import try_graph_lock, try_lock
+from bas_tools.demo.shared_memory import is_held, tidied
 
 _DOMAINS = range(20, 101)  # clear of the low ones that people choose by hand
-_PR_SET_PDEATHSIG = 1
 _GRACE_S = 10.0
 
 
 @contextmanager
 def own_domain() -> Iterator[None]:
-    """Point this process, and those that it starts, at shared memory and a domain that no other demo has.
+    """Point this process, and those that it starts, at shared memory and a domain that no other stack has.
 
     Whatever they leave in shared memory is removed at the end.
     """
     for domain in random.sample(_DOMAINS, len(_DOMAINS)):
-        if lock := try_lock(f"domain-{domain}"):
-            with lock, shared_memory.tidied():
+        if (vacant := try_graph_lock(domain=domain)) and (lock := try_lock(f"domain-{domain}")):
+            vacant.close()
+            with lock, tidied():
                 os.environ.update(DDS_ENVIRONMENT, ROS_DOMAIN_ID=str(domain))
                 yield
             return
@@ -56,11 +58,11 @@ class Graph(ExitStack):
                 self.processes[name] = subprocess.Popen(
                     command,
                     stdin=subprocess.DEVNULL,
-                    stdout=log,
+                    stdout=subprocess.DEVNULL,  # only the SDK's chatter
                     stderr=log,
                     env=environment,
                     start_new_session=True,  # Ctrl-C reaches them once, through `_end`
-                    preexec_fn=_end_with_parent,
+                    preexec_fn=partial(on_parents_death, signal.SIGTERM),
                 )
         return self
 
@@ -92,10 +94,6 @@ class Graph(ExitStack):
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()
-        for name in self.processes:  # the guard outlives a bridge that was killed
-            with (self._folder / f"{name}.txt").open() as log:
-                fcntl.flock(log, fcntl.LOCK_SH)
-
-
-def _end_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE_S  # the guard outlives a bridge that was killed
+        while any(is_held(self._folder / f"{name}.txt") for name in self.processes) and time.monotonic() < deadline:
+            time.sleep(0.02)

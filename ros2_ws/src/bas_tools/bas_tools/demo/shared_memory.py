@@ -11,25 +11,24 @@ _FOLDER = Path("/dev/shm")
 @contextmanager
 def tidied() -> Iterator[None]:
     """It touches only what was made since it began, and what no process holds."""
-    before = _names()
+    before = _files()
     try:
         yield
     finally:
-        for name in _names() - before:
+        for name in {"_".join(path.name.removeprefix("sem.").split("_")[:2]) for path in _files() - before}:
             locks = [_FOLDER / f"{name}_el", _FOLDER / f"{name}_sl"]
-            if not any(map(_is_held, locks)):
+            if not any(map(is_held, locks)):
                 for path in (_FOLDER / name, _FOLDER / f"sem.{name}_mutex", *locks):
                     with suppress(OSError):
                         path.unlink()
 
 
-def _names() -> set[str]:
+def _files() -> set[Path]:
     """A segment counts once it has its lock file: until then another program may still be making it."""
-    paths = [*_FOLDER.glob("*fastrtps_port*"), *_FOLDER.glob("fastrtps_*_el")]
-    return {"_".join(path.name.removeprefix("sem.").split("_")[:2]) for path in paths}
+    return {*_FOLDER.glob("*fastrtps_port*"), *_FOLDER.glob("fastrtps_*_el")}
 
 
-def _is_held(lock: Path) -> bool:
+def is_held(lock: Path) -> bool:
     try:
         with lock.open() as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -82,6 +82,7 @@ def test_the_bridge_lays_the_robot_down_and_ends_when_told_to_or_when_it_loses_a
         began = stack.verdict.time
         assert stack.wait(lambda: stack.verdict.damped_at.sec, PATIENCE_S)
         assert stack.verdict.time - began > 1.5 and stack.verdict.speed < 0.15
+        assert not stack.verdict.fallen
         assert bridge.wait(PATIENCE_S) == (victim != "signal")
 
 

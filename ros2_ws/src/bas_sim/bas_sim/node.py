@@ -4,6 +4,7 @@ import math
 import select
 import socket
 import time
+from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from bas_msgs.srv import Inject
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped
 
-from bas_core import go1
+from bas_core import frames, go1
 from bas_core.errors import BadInputError
 from bas_ros import messages
 from bas_ros.node import QUEUE, WAKE_S, BasNode, run
@@ -29,6 +30,7 @@ from bas_sim.world import FULL_TIMESTEP_S
 
 _STEPS_A_TICK, _TICKS_A_VERDICT = 10, 5
 _MOST_BEHIND_S = 0.02  # after a longer stall the simulation loses the time rather than racing through it
+_GENTLE_SPEED, _OVERTURNED = 0.5, -0.7  # m/s; and the upward part of gravity at 45 degrees
 _LINGER_S = 4.5  # told to end, it stays while the bridge lays the robot down
 
 
@@ -49,7 +51,8 @@ class SimulatedGo1(BasNode):
         self._odometry = OdometryTopic(self, self.arena.robots, self.faults)
         self._judge: Judge | None = None
         self._peer: tuple[str, int] | None = None
-        self._damped_at = Time()
+        self._damped_at, self._fallen = Time(), False
+        self._speeds: deque[float] = deque(maxlen=5)
         self._verdicts = self.create_publisher(Verdict, "sim/verdict", QUEUE)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, QUEUE)
         self.create_service(Inject, "sim/inject", self._on_inject)
@@ -106,9 +109,17 @@ class SimulatedGo1(BasNode):
             self._odometry.publish()
             if self._judge:
                 self._judge.update(_STEPS_A_TICK * FULL_TIMESTEP_S)
+                self._watch_for_a_fall()
             self.arena.update_physics(self._judge.time_s if self._judge else -1.0)
         if firmware.steps % (_STEPS_A_TICK * _TICKS_A_VERDICT) == 0:
             self._publish_verdict()
+
+    def _watch_for_a_fall(self) -> None:
+        """Lying down touches the floor too, but slowly and upright."""
+        robots = self.arena.robots
+        self._speeds.append(float(np.linalg.norm(robots.velocity[0])))
+        overturned = frames.gravity_in_body(robots.quat)[0, 2] > _OVERTURNED
+        self._fallen |= bool(robots.fallen[0] and (overturned or max(self._speeds) > _GENTLE_SPEED))
 
     def _start(self, name: str, duration_s: float) -> None:
         if self._lockstep and parse_fault(name) in {*ON_THE_CABLE, "nan"}:
@@ -140,7 +151,7 @@ class SimulatedGo1(BasNode):
                 peak_speed=float(judge.peak_speed[0]),
                 pose=robots.pose()[0],
                 hit=bool(robots.hit[0]),
-                fallen=bool(robots.fallen[0]),
+                fallen=self._fallen,
                 damped_at=self._damped_at,
             )
         )

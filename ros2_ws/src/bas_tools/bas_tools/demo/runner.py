@@ -17,6 +17,8 @@ from bas_sim.scene import Scene
 from bas_tools.demo.mishaps import Mishap
 from bas_tools.demo.stack import PATIENCE_S, Stack
 
+_MOST_STATELESS = 15  # verdicts in a row, ten to a second, with no robot_state among them
+
 
 class Run:
     def __init__(self, stack: Stack, scene: Scene, watch: Callable[[list[Verdict]], None] = lambda _: None) -> None:
@@ -42,7 +44,7 @@ class Run:
 
     def _follow(self, mishaps: list[Mishap]) -> str | None:
         """Until the run has an outcome, or a fault, which is returned."""
-        stack, state, sent = self._stack, self._stack.state, 0
+        stack, state, sent, stateless = self._stack, self._stack.state, 0, 0
         self._began = self._verdict_at = time.monotonic()
         stack.send_goal(self._goals[0], ODOM)
         while not self._verdicts or self._verdicts[-1].outcome == Outcome.RUNNING:
@@ -54,12 +56,14 @@ class Run:
             if time.monotonic() - self._verdict_at > PATIENCE_S:
                 return "the graph stalled"
             if stack.state is not state:
-                state = stack.state
+                state, stateless = stack.state, 0
                 self._ticks.append((time.monotonic(), state.command_latency))
             if (verdict := stack.verdict) and self._has_news():
                 self._verdicts.append(verdict)
                 self._verdict_at = time.monotonic()
                 self._watch(self._verdicts)
+                if (stateless := stateless + 1) > _MOST_STATELESS:
+                    return "the bridge is silent"
                 if verdict.goal_index > sent:
                     sent = verdict.goal_index
                     stack.send_goal(self._goals[sent], ODOM)

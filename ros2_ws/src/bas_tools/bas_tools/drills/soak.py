@@ -77,7 +77,11 @@ def _seen(stack: Stack, place: np.ndarray) -> np.ndarray:
 
 
 def _memory_mb(stack: Stack) -> dict[str, float]:
-    """Resident, of each node that is still running."""
+    """Resident, of each node that is still running, with its children."""
     running = {name: process.pid for name, process in stack.graph.processes.items() if process.poll() is None}
-    pages = {name: int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for name, pid in running.items()}
-    return {name: round(count * os.sysconf("SC_PAGESIZE") / 1e6, 1) for name, count in pages.items()}
+    return {name: round(_pages(pid) * os.sysconf("SC_PAGESIZE") / 1e6, 1) for name, pid in running.items()}
+
+
+def _pages(pid: int) -> int:
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) + sum(_pages(int(child)) for child in children)

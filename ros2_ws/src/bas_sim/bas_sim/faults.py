@@ -1,41 +1,17 @@
-"""What can be made to go wrong in the simulated Go1."""
+"""What can be made to go wrong in the simulated Go1. docs/faults.md describes each."""
 
 import math
 
 from bas_core.errors import BadInputError, unknown
 from bas_core.keys import Key
 
-ON_THE_CABLE = {
-    "lost": "the robot's packets are lost",
-    "late": "they come 150 ms late",
-    "repeated": "one of them comes again and again",
-    "corrupt": "each has a bit wrong",
-    "short": "each is cut short",
-    "flaky": "one in five is lost, repeated, corrupt or short",
-    "unplugged": "nothing passes either way; old packets arrive when it ends",
-    "frozen-tick": "the robot's clock stops",
-}
-FAULTS = ON_THE_CABLE | {
-    "nan": "the gyro gives NaN",
-    "hot-motor": "a motor is at 80 °C",
-    "overheated": "a motor reports overheating",
-    "flat-battery": "the battery is at 5%",
-    "shove": "a kick of 0.7 m/s from the side",
-    "topple": "a kick that rolls the robot over",
-    "frozen-camera": "the same picture, with fresh stamps",
-    "blank-camera": "pictures that hold no reading",
-    "no-camera": "no pictures",
-    "no-odometry": "`sim/odom` stops",
-    "frozen-odometry": "it repeats one pose, with fresh stamps",
-    "odometry-jump": "it jumps by 1 m",
-    "no-remote": "the remote's bytes are all zero",
-    "sport-mode": "Unitree's own controller drives the legs",
-    "deaf": "the motors stay damped, whatever they are told",
-    "limp-on-silence": "when commands stop the firmware goes limp; otherwise it holds the last",
-    "dead-foot": "the rear left foot sensor reads zero",
-    "noisy-dq": "joint speeds are off by up to 1.5 rad/s",
-    "flipping-quaternion": "the IMU's quaternion keeps changing sign",
-}
+ON_THE_CABLE = ("lost", "late", "repeated", "corrupt", "short", "flaky", "unplugged", "frozen-tick", "nan")
+FAULTS = (
+    *ON_THE_CABLE,
+    *("hot-motor", "overheated", "flat-battery", "shove", "topple", "dead-foot", "noisy-dq", "flipping-quaternion"),
+    *("sport-mode", "deaf", "limp-on-silence", "no-remote"),
+    *("no-camera", "frozen-camera", "blank-camera", "no-odometry", "frozen-odometry", "odometry-jump"),
+)
 KEYS = "keys:"
 
 

@@ -122,7 +122,7 @@ class SimulatedGo1(BasNode):
         self._fallen |= bool(robots.fallen[0] and (overturned or max(self._speeds) > _GENTLE_SPEED))
 
     def _start(self, name: str, duration_s: float) -> None:
-        if self._lockstep and parse_fault(name) in {*ON_THE_CABLE, "nan"}:
+        if self._lockstep and parse_fault(name) in ON_THE_CABLE:
             raise BadInputError(f"the fault {name!r} needs real time: in lockstep the robot's packets are the clock")
         self.faults.start(name, duration_s)
 

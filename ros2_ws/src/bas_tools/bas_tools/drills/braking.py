@@ -22,7 +22,7 @@ from bas_tools.benchmark.batches import in_batches
 
 _RUN_UP_S, _SPREAD_S, _WAIT_S = 2.0, 0.5, 1.0  # the commands stop at a random point of the stride
 _AFTER_S = 4.0  # for which the robot is then watched
-_NEAR, _HEADROOM = 0.1, 1.15  # m/s from the speed asked for; and the limit, as a multiple of it
+_NEAR, _GAIN = 0.1, 1.5  # m/s from the speed asked for; and 1/s, at which the limit is steered to give it
 _AHEAD = np.array([100.0, 0.0, np.nan])
 
 
@@ -53,7 +53,7 @@ def run_batch(models: Path, speed: float | None, seeds: range) -> Floats:
     estimator = Estimator(observer, bundle.network("estimator"), count)
     supervisors = [_standing(bundle) for _ in seeds]
     clear = Rays(np.full((count, spec.rays.sectors), spec.rays.max_range), np.ones((count, spec.rays.sectors), bool))
-    limit = np.full(count, np.inf if speed is None else _HEADROOM * speed)
+    limit = np.full(count, np.inf if speed is None else speed)
 
     start_s = spec.history_steps * spec.tick_s
     due = start_s + _RUN_UP_S + rng.uniform(0, _SPREAD_S, count)
@@ -65,6 +65,7 @@ def run_batch(models: Path, speed: float | None, seeds: range) -> Floats:
         cut = np.isinf(cut_at) & (now >= due) & (now < due + _WAIT_S)
         if speed is not None:
             cut &= np.abs(true_speed - speed) < _NEAR
+            limit += _GAIN * spec.tick_s * (speed - true_speed) * (now > start_s + _RUN_UP_S / 2)
         cut_at[cut], cut_speed[cut], cut_xy[cut] = now, true_speed[cut], robots.position[cut, :2]
         if np.isinf(cut_at).any():
             frame = observer.for_history(state)

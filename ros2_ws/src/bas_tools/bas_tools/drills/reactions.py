@@ -48,6 +48,7 @@ CASES = (
     *(Case(event, "damp", 10) for event in ("keys:L2+B", "estop")),
     *(Case(event, "damp", 100) for event in ("lost", "late", "corrupt", "frozen-tick", "overheated", "topple")),
     *(Case(f"{action}:go1_bridge", "damp", 200) for action in ("kill", "freeze")),
+    # Holding no keys is letting go of R1.
     *(Case(event, "brake", 20) for event in ("keys:", "no-remote", "stop", *_FORGERIES)),
     *(Case(f"{action}:{node}", "brake", 100) for node in _NODES for action in ("kill", "freeze")),
     *(Case(event, "brake", 250) for event in ("no-camera", "frozen-camera", "blank-camera")),

@@ -30,7 +30,7 @@ class OutsideOdometry:
             self.freshness.reject("the outside odometry holds NaN or an absurd number")
             return
         self.freshness.take(theirs.tobytes(), ours, now)
-        if self._last and (theirs == self._last[0]).all():
+        if self.freshness.repeating:
             return
         corrected = self.correct(ours)
         if self._last:

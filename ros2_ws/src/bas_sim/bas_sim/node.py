@@ -118,8 +118,9 @@ class SimulatedGo1(BasNode):
         """Lying down touches the floor too, but slowly and upright."""
         robots = self.arena.robots
         self._speeds.append(float(np.linalg.norm(robots.velocity[0])))
-        overturned = frames.gravity_in_body(robots.quat)[0, 2] > _OVERTURNED
-        self._fallen |= bool(robots.fallen[0] and (overturned or max(self._speeds) > _GENTLE_SPEED))
+        if robots.fallen[0]:
+            overturned = frames.gravity_in_body(robots.quat)[0, 2] > _OVERTURNED
+            self._fallen |= bool(overturned or max(self._speeds) > _GENTLE_SPEED)
 
     def _start(self, name: str, duration_s: float) -> None:
         if self._lockstep and parse_fault(name) in ON_THE_CABLE:

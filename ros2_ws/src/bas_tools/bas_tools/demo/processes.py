@@ -45,11 +45,11 @@ class Graph(ExitStack):
 
     def __init__(self, nodes: Sequence[NodeSpec], folder: Path) -> None:
         super().__init__()
-        self.nodes, self._folder = nodes, folder
+        self._nodes, self._folder = nodes, folder
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> "Graph":
-        commands = {node.executable: self._command(node) for node in self.nodes}
+        commands = {node.executable: self._command(node) for node in self._nodes}
         self.callback(self._end)
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "ROS_LOG_DIR": str(self._folder)}
         for name, command in commands.items():

@@ -68,7 +68,8 @@ class Run:
                     sent = verdict.goal_index
                     stack.send_goal(self._goals[sent], ODOM)
                 while mishaps and mishaps[0].at_s <= verdict.time:
-                    stack.cause(mishaps[0].name, mishaps.pop(0).duration_s)
+                    mishap = mishaps.pop(0)
+                    stack.cause(mishap.name, mishap.duration_s)
         return None
 
     def _has_news(self) -> bool:

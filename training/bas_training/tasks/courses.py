@@ -1,7 +1,10 @@
 """The obstacle courses of training. The robot is at the origin, and the goal roughly along +x."""
 
+from itertools import pairwise
+
 import numpy as np
 
+from bas_core import frames
 from bas_core.arrays import Floats
 from bas_sim import obstacles
 from bas_sim.paper_course import draw_course, vary_shapes
@@ -13,7 +16,7 @@ _GOAL_CLEARANCE = 0.35
 
 def draw(rng: np.random.Generator, density: float) -> tuple[Floats, Floats, float]:
     """(SLOTS, 7) obstacles, each kept with chance `density`; (2,) a goal; and the robot's heading."""
-    make = (_field, _scatter, _corridor)[np.searchsorted((0.55, 0.88), rng.random())]
+    make = (_field, _scatter, _corridor, _room)[np.searchsorted((0.5, 0.72, 0.85), rng.random())]
     shapes, goal = make(rng)
     slots = np.zeros((SLOTS, obstacles.COLUMNS))
     slots[: len(shapes)] = shapes
@@ -25,7 +28,7 @@ def draw(rng: np.random.Generator, density: float) -> tuple[Floats, Floats, floa
 def _field(rng: np.random.Generator) -> tuple[Floats, Floats]:
     """The paper's, often with other shapes, and often with more that crowd the way through."""
     shapes, goal = draw_course(rng)
-    if rng.random() < 0.3:
+    if rng.random() < 0.5:
         shapes = vary_shapes(rng, shapes)
     if rng.random() < 0.4:
         shapes = np.concatenate([shapes, _strewn(rng, 2, (1.5, -1.5), (6.5, 1.5))])
@@ -46,11 +49,10 @@ def _scatter(rng: np.random.Generator) -> tuple[Floats, Floats]:
 
 def _corridor(rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Between long walls: past boxes, through a doorway, or round a corner."""
-    half, length, side = rng.uniform(0.8, 1.5), rng.uniform(3.5, 7.0), rng.choice((-1.0, 1.0))
+    half, length, side = rng.uniform(0.65, 1.5), rng.uniform(3.5, 7.0), rng.choice((-1.0, 1.0))
 
     def wall(x0: float, y0: float, x1: float, y1: float) -> Floats:
-        size = (abs(x1 - x0) + 0.1, abs(y1 - y0) + 0.1)
-        return obstacles.box(((x0 + x1) / 2, side * (y0 + y1) / 2), size)
+        return obstacles.wall((x0, side * y0), (x1, side * y1))
 
     if rng.random() < 0.4:
         corner, beyond = length - 1.5, half + rng.uniform(1.0, 2.5)
@@ -64,12 +66,27 @@ def _corridor(rng: np.random.Generator) -> tuple[Floats, Floats]:
         shapes = [wall(-1, -half, length + 1, -half), wall(-1, half, length + 1, half)]
         goal = np.array([length, 0.0])
         if rng.random() < 0.5:
-            x, door = rng.uniform(1.5, length - 1), rng.uniform(0.45, 0.65)
+            x, door = rng.uniform(1.5, length - 1), rng.uniform(0.38, 0.65)
             middle = rng.uniform(door - half, half - door)
             return np.array([*shapes, wall(x, -half, x, middle - door), wall(x, middle + door, x, half)]), goal
     for x in np.arange(1.5, goal[0] - 0.8, 1.6):
-        shapes.append(obstacles.box((x, rng.choice((-1, 1)) * (half - rng.uniform(0.3, 0.45))), (0.5, 0.5)))
+        shapes.append(obstacles.box((x, rng.choice((-1, 1)) * max(half - rng.uniform(0.3, 0.45), 0.45)), (0.5, 0.5)))
     return np.array(shapes), goal
+
+
+def _room(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Four walls around the robot or around its goal, with a doorway in the one between the two. It may be shut."""
+    x, depth, (right, left) = rng.uniform(1.0, 3.5), rng.uniform(1.6, 3.0), rng.uniform(0.8, 2.2, 2)
+    goal = np.array([x + rng.uniform(0.7, depth - 0.6), 0.0])
+    back = x + depth if rng.random() < 0.5 else -rng.uniform(0.7, 2.0)
+    door = rng.uniform(0.38, 0.6) * (rng.random() < 0.7)
+    middle = np.clip(rng.normal(0, 0.7), door - right, left - door)
+    ends = [(x, middle - door), (x, -right), (back, -right), (back, left), (x, left), (x, middle + door)]
+    shapes = np.array([obstacles.wall(*pair) for pair in pairwise(ends)])
+    turn = rng.uniform(-0.7, 0.7)
+    shapes[:, :2] = frames.turn(shapes[:, :2], np.array(turn))
+    shapes[:, obstacles.YAW] += turn
+    return shapes, frames.turn(goal, np.array(turn))
 
 
 def _strewn(rng: np.random.Generator, count: int, low: tuple[float, float], high: tuple[float, float]) -> Floats:

@@ -24,6 +24,12 @@ def box(at: tuple[float, float], size: tuple[float, float], yaw: float = 0.0, he
     return np.array([*at, yaw, size[0] / 2, size[1] / 2, 0.0, height])
 
 
+def wall(start: tuple[float, float], end: tuple[float, float]) -> Floats:
+    """10 cm thick, and as much longer, so that two close a corner."""
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    return box((start[0] + dx / 2, start[1] + dy / 2), (math.hypot(dx, dy) + 0.1, 0.1), math.atan2(dy, dx))
+
+
 @numba.njit(cache=True, fastmath=True)
 def clearance(obstacles: Floats, points: Floats) -> Floats:
     """(N, P) the distance from each of (N, P, 2 or more) points to the nearest obstacle; negative inside."""

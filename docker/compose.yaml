@@ -36,7 +36,7 @@ services:
     group_add: [video]
     command: >-
       ros2 launch bas_bringup go1.launch.py network:=${BAS_NETWORK:-local}
-      depth_topic:=/camera/camera/depth/image_rect_raw camera_info_topic:=/camera/camera/depth/camera_info
+      camera:=realsense
       ${BAS_ARGS:-}
 
   camera:

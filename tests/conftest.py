@@ -14,6 +14,7 @@ TINY = [
     *(f"{policy}.ppo.{setting}" for policy in ("agile", "recovery") for setting in ("robots=16", "steps=1536")),
     "value.steps=3072",
     "finetune.steps=1536",
+    "rays.steps=16",
 ]
 
 

@@ -70,7 +70,7 @@ def benchmark(monkeypatch, models, last_inputs):
     with monkeypatch.context() as patch:
         states, rays = record(patch, Robots, "sense"), record(patch, ObstacleMemory, "rays")
         poses = record(patch, Odometry, "pose")
-        run_batch(Trial(models, parse(Scene, SCENE, "test")), range(1))
+        run_batch(Trial(models, parse(Scene, SCENE, "test"), predictor="geometric"), range(1))
     expected = dict(last_inputs)
     last_inputs.clear()
     assert rays[-1].ranges.min() < 2
@@ -102,8 +102,8 @@ def test_the_nodes_build_the_benchmarks_observations(benchmark, models, last_inp
             message, running = messages.state_message(state, messages.stamp_at(tick), tick), tick > STANDING_TICKS
             message.mode = msg.RobotState.RUN if running else msg.RobotState.STAND
             state_out.publish(message)
-            sight = messages.rays_message(rays, message)
-            sight.depth_stamp = message.header.stamp
+            sight = messages.rays_message([], message.header.stamp, None, message)
+            sight.ranges, sight.seen = rays.ranges[0].tolist(), rays.seen[0].tolist()
             rays_out.publish(sight)
             answer = msg.JointCommand if running else msg.Estimate
             spin_until(lambda: any(isinstance(m, answer) and m.tick == tick for m in heard))  # noqa: B023

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bas_core.memory import SCAN_COLUMNS, ObstacleMemory
-from bas_core.signals import Scan
+from bas_core.memory import ObstacleMemory
+from bas_core.signals import SCAN_COLUMNS, Scan
 from bas_core.spec import PAPER_RAYS, RaySpec
 from bas_sim import obstacles
 
@@ -12,7 +12,7 @@ SPEC, FOV = RaySpec(), np.array([np.pi / 2])
 def look(memory, shapes, pose, time_s):
     pose = np.array([pose], float)
     ranges = obstacles.exact_scan(np.reshape(shapes, (1, -1, obstacles.COLUMNS)), pose, FOV, 6.0)
-    memory.add(Scan(pose, FOV, ranges), time_s)
+    memory.add(Scan.of_ranges(pose, FOV, ranges), time_s)
     return memory.rays(pose, time_s)
 
 
@@ -54,7 +54,7 @@ def test_age_removes_only_what_is_further_than_a_metre():
 def test_seeing_through_an_obstacle_clears_it_but_no_reading_does_not():
     memory = ObstacleMemory(SPEC, 1)
     look(memory, [obstacles.cylinder((1.0, 0.0), 0.2)], (0, 0, 0), 0.0)
-    memory.add(Scan(np.zeros((1, 3)), FOV, np.full((1, SCAN_COLUMNS), np.nan)), 0.1)
+    memory.add(Scan.of_ranges(np.zeros((1, 3)), FOV, np.full((1, SCAN_COLUMNS), np.nan)), 0.1)
     assert memory.rays(np.zeros((1, 3)), 0.1).ranges.min() == pytest.approx(0.8, abs=0.01)
     assert look(memory, [], (0, 0, 0), 0.2).ranges.min() == 6.0
 
@@ -78,7 +78,7 @@ def test_the_papers_setting_has_eleven_forward_rays_and_no_memory():
 def test_a_full_memory_still_takes_what_is_near():
     memory, rng = ObstacleMemory(SPEC, 1), np.random.default_rng(0)
     for far in np.linspace(5.9, 2.0, 30):
-        memory.add(Scan(np.zeros((1, 3)), FOV, rng.normal(far, 0.01, (1, SCAN_COLUMNS))), 0.0)
+        memory.add(Scan.of_ranges(np.zeros((1, 3)), FOV, rng.normal(far, 0.01, (1, SCAN_COLUMNS))), 0.0)
     assert look(memory, [obstacles.cylinder((-1.0, 0.0), 0.2)], (0, 0, np.pi), 0.0).ranges.min() < 0.81
 
 
@@ -89,3 +89,11 @@ def test_a_corner_beside_the_robot_is_taken_to_go_on_where_the_camera_has_not_lo
     ranges = look(memory, [], (1.3, 0, 0), 10.0).ranges[0]
     assert ranges[sector(80 * side)] == pytest.approx(0.5, abs=0.06)
     assert ranges[sector(20 * side)] == ranges[sector(-80 * side)] == 6.0
+
+
+def test_a_pole_that_a_wrong_heading_puts_just_inside_the_view_is_not_wiped_as_it_goes_by():
+    memory, pole = ObstacleMemory(SPEC, 1), np.array([[obstacles.cylinder((1.0, 0.3), 0.03)]])
+    for tick, x in enumerate(np.arange(0, 1.0, 0.03)):
+        believed, true = np.array([[x, 0.0, 0.0]]), np.array([[x, 0.0, -0.04 * (x > 0.66)]])
+        memory.add(Scan.of_ranges(believed, FOV, obstacles.exact_scan(pole, true, FOV, 6.0)), tick * 0.02)
+    assert memory.rays(believed, 1.0).ranges.min() == pytest.approx(0.27, abs=0.03)

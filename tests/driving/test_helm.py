@@ -9,6 +9,7 @@ from bas_controller.goal_keeper import GoalKeeper
 from bas_controller.helm import Helm
 from bas_core.faults import Trouble
 from bas_core.headroom import Headroom
+from bas_core.pilot import Pilot
 from bas_core.signals import Estimate, Rays, Source
 from bas_core.spec import Spec
 from bas_core.steering import Steering
@@ -32,7 +33,7 @@ def floor(friction):
 
 
 def new_helm():
-    helm = Helm(GoalKeeper(4.0, 100.0, 1.0), SPEC, max_speed=1.0, timeout_s=0.3)
+    helm = Helm(GoalKeeper(Pilot(SPEC, 4.0, 1), 100.0, 1.0), SPEC, max_speed=1.0, timeout_s=0.3)
     tick(helm)
     return helm
 

@@ -64,3 +64,18 @@ def test_only_the_lan_profile_has_a_transport_that_opens_sockets():
         Path(network.environment(it)["FASTRTPS_DEFAULT_PROFILES_FILE"]).read_text() for it in ("local", "lan")
     )
     assert "UDP" not in local and "<useBuiltinTransports>false" in local and "<type>UDPv4" in lan
+
+
+@pytest.mark.parametrize(
+    ("given", "depth", "info"),
+    [
+        ({"camera": "ZED"}, "/zed/zed_node/depth/depth_registered", "/zed/zed_node/depth/camera_info"),
+        ({"camera": "realsense"}, "/camera/camera/depth/image_rect_raw", "/camera/camera/depth/camera_info"),
+        ({"camera": "zed", "depth_topic": "/front/depth/raw"}, "/front/depth/raw", "/front/depth/camera_info"),
+        ({"depth_topic": "raw", "camera_info_topic": "/lens"}, "raw", "/lens"),
+    ],
+)
+def test_a_camera_preset_gives_its_drivers_topics(given, depth, info):
+    node = planned(camera_pitch="1e-1", **given)["ray_predictor"]
+    assert node.remappings == {"depth/image": depth, "depth/camera_info": info}
+    assert node.parameters["camera_pitch"] == 0.1

@@ -3,18 +3,20 @@ import pytest
 from bas_msgs.action import GoTo
 
 from bas_controller.goal_keeper import Ending, GoalKeeper
+from bas_core.pilot import Pilot
+from bas_core.spec import Spec
 
 POSE, ANY_HEADING = np.array([[1.0, 2.0, np.pi / 2]]), np.zeros(4)
 
 
 def tick(keeper, pose=POSE, running=True, speed=0.0):
     keeper.locate(pose, running)
-    return keeper.aim(np.array([[speed, 0.0, 0.0]]), 0.02)
+    return keeper.aim(np.array([[speed, 0.0, 0.0]]))
 
 
 @pytest.fixture
 def keeper():
-    keeper = GoalKeeper(blocked_after_s=1.0, max_distance=100.0, max_speed=2.0)
+    keeper = GoalKeeper(Pilot(Spec(), 1.0, 1), max_distance=100.0, max_speed=2.0)
     keeper.endings = []
     keeper.on_end = lambda ending, _: keeper.endings.append(ending)
     tick(keeper)

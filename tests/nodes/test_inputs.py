@@ -5,45 +5,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from sensor_msgs.msg import CameraInfo, Image
 
 from bas_core import frames
-from bas_core.depth import Camera
 from bas_core.freshness import Freshness
 from bas_core.tick_clock import TickClock
 from bas_core.trail import Trail
-from bas_ray_predictor.images import UnusableFrameError, decode
 from bas_ros.ticks import TickJoin
-
-MOUNT = Camera.centred(4, 4, 1.0)
-INFO = CameraInfo(width=3, height=3, k=[2.0, 0.0, 1.0, 0.0, 2.0, 1.0, 0.0, 0.0, 1.0])
-
-
-def image(**changes):
-    rows = np.array([[1000, 2000, 0, 9999]] * 3, ">u2")  # the last column is padding
-    fields = {"width": 3, "height": 3, "step": 8, "encoding": "16UC1", "is_bigendian": 1, "data": rows.tobytes()}
-    return Image(**fields | changes)
-
-
-def test_millimetres_in_padded_big_endian_rows_become_metres():
-    depth, camera = decode(image(), INFO, MOUNT)
-    np.testing.assert_allclose(depth, [[1, 2, 0]] * 3, rtol=1e-6)
-    assert camera.fov == pytest.approx(2 * np.arctan(0.75))
-
-
-@pytest.mark.parametrize(
-    ("frame", "info", "cause"),
-    [
-        (image(), None, "no camera_info"),
-        (image(), CameraInfo(width=3, height=3), "no calibration"),
-        (image(width=2), INFO, "2x3"),
-        (image(encoding="rgb8"), INFO, "rgb8"),
-        (image(data=b"12"), INFO, "cut short"),
-    ],
-)
-def test_an_unusable_frame_names_its_cause(frame, info, cause):
-    with pytest.raises(UnusableFrameError, match=cause):
-        decode(frame, info, MOUNT)
 
 
 def test_a_late_picture_gets_the_pose_of_its_own_time():

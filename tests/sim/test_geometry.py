@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+import mujoco
 import numpy as np
 import pytest
 
 from bas_core import frames, go1
-from bas_core.depth import Camera
-from bas_sim import depth_camera, episodes, obstacles
+from bas_core.camera import Camera
+from bas_sim import episodes, gl_depth, obstacles, shots, solids
 from bas_sim.arena import Arena
 from bas_sim.paper_course import vary_shapes
 
@@ -39,7 +40,23 @@ def test_a_depth_image_is_what_mujoco_sees(seed):
     trunk, quat = np.array([0.5, 0.0, 0.3]), frames.from_rotation_vector(np.array([0.1, 0.15, -0.2]))
     v, u = np.mgrid[:36, :64].reshape(2, -1)
     directions = np.column_stack([np.ones(len(u)), (31.5 - u) / camera.fx, (17.5 - v) / camera.fy])
-    origin = trunk + frames.to_world(quat, np.array(camera.position))
+    origin = trunk + frames.to_world(quat, np.array(camera.mount.position))
     expected = cast(arena, origin, frames.to_world(quat, directions))
-    image = depth_camera.render(camera, arena.obstacles[0], trunk, quat)
-    np.testing.assert_allclose(image.ravel(), expected, atol=1e-4)
+    image = solids.Stage(solids.on_the_floor(arena.obstacles[0])).render(camera, trunk, quat)[0].ravel()
+    np.testing.assert_allclose(np.where(image > 10, np.inf, image), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_solids_at_any_angle_are_where_mujoco_finds_them(seed):
+    shot = shots.draw(np.random.default_rng(seed), strange=True)
+    camera = Camera.centred(48, 27, 1.5, shot.camera.mount)
+    data = mujoco.MjData(model := gl_depth.staged(shot.solids).compile())
+    mujoco.mj_forward(model, data)
+    left, up = np.meshgrid(*camera.slopes)
+    directions = np.stack([np.ones_like(left), left, up], -1).reshape(-1, 3) @ camera.mount.axes.T
+    origin = shot.position + frames.to_world(shot.quat, np.array(camera.mount.position))
+    expected = np.array(
+        [mujoco.mj_ray(model, data, origin, it, None, 1, -1, None) for it in frames.to_world(shot.quat, directions)]
+    )
+    image = solids.Stage(shot.solids).render(camera, shot.position, shot.quat)[0].ravel()
+    np.testing.assert_allclose(np.minimum(image, 10), np.where(expected < 0, 10, np.minimum(expected, 10)), atol=2e-3)

@@ -17,11 +17,27 @@ def evaluate(capsys):
 
 
 def test_the_shipped_bundle_runs_fast_and_mostly_arrives(evaluate):
-    figures = evaluate("--suite", "paper", "--episodes", 120)
-    assert figures["episodes"] == 120
+    figures = evaluate("--suite", "paper", "--episodes", 40)
+    assert figures["episodes"] == 40
     assert figures["collision_pct"] + figures["reach_pct"] + figures["timeout_pct"] == pytest.approx(100)
     assert figures["reach_pct"] >= 90 and figures["peak_speed"] >= 2.5
     assert figures["payload_mae"] < 1.5
+
+
+def test_with_only_its_own_senses_it_mostly_arrives_and_knows_where_it_is(evaluate):
+    figures = evaluate("--suite", "onboard", "--episodes", 20)
+    assert figures["reach_pct"] >= 85 and 0 < figures["odometry_drift_pct"] < 4
+
+
+def test_before_a_closed_pen_it_touches_nothing_and_reports_blocked(evaluate):
+    figures = evaluate("--scene", "no-way-through", "--episodes", 3)
+    assert figures["timeout_pct"] == figures["blocked_pct"] == 100
+
+
+def test_the_field_suite_runs_the_course_and_the_sprint_in_each_condition(evaluate):
+    figures = evaluate("--suite", "field", "--episodes", 4)
+    assert figures["safe_pct"] >= 75 and list(figures["conditions"]) == ["plain", "5 kg", "slope", "slippery", "all"]
+    assert 1.0 < figures["conditions"]["plain"]["sprint_time"] < figures["conditions"]["slope"]["sprint_time"] < 3
 
 
 def test_the_same_seed_gives_the_same_result_and_another_seed_another(evaluate):

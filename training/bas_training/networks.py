@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from bas_core.bundle import Network
 from bas_core.layout import Layout
 from bas_core.observations import Observer
+from bas_training.ray_network import RayNetwork
 from bas_training.settings import Estimator, Settings
 
 
@@ -88,6 +89,7 @@ class Networks:
         self.recovery = mlp(observer.recovery, settings.recovery.ppo.actor, observer.action.size)
         self.estimator = EstimatorNetwork(observer, settings.estimator)
         self.value = mlp(observer.value, settings.value.hidden, 1).append(nn.Tanh())
+        self.rays = RayNetwork(settings.rays)
 
 
 def as_function(network: nn.Module) -> Network:

@@ -16,6 +16,7 @@ from bas_training.phases.agile import train_agile
 from bas_training.phases.export import export
 from bas_training.phases.finetune import finetune_estimator
 from bas_training.phases.phase import Phase
+from bas_training.phases.rays import train_rays
 from bas_training.phases.recovery import train_recovery
 from bas_training.phases.value import train_value
 from bas_training.run_folder import claim
@@ -26,6 +27,7 @@ PHASES: dict[str, Callable[[Phase], None]] = {
     "recovery": train_recovery,
     "value": train_value,
     "finetune": finetune_estimator,
+    "rays": train_rays,
     "export": export,
 }
 

@@ -92,7 +92,8 @@ def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
 def _architecture(settings: Settings) -> tuple[Any, ...]:
     policies = [(ppo.actor, ppo.critic) for ppo in (settings.agile.ppo, settings.recovery.ppo)]
     estimator = settings.estimator
-    return settings.spec, policies, estimator.patch_steps, estimator.encoder, estimator.head, settings.value.hidden
+    others = estimator.patch_steps, estimator.encoder, estimator.head, settings.value.hidden, settings.rays.channels
+    return settings.spec, policies, others
 
 
 def _commit() -> str:

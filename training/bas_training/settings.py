@@ -159,6 +159,17 @@ class Finetune:
 
 
 @dataclass(frozen=True, config=STRICT)
+class Rays:
+    steps: PositiveInt = 60_000  # pictures
+    minibatch: PositiveInt = 8  # a worker's
+    replay: PositiveInt = 2000  # pictures that it keeps
+    reuse: PositiveInt = 2  # minibatches that it learns from for each new one
+    channels: Widths = (16, 16, 8, 8)
+    learning_rate: PositiveFloat = 6e-3
+    near_weight: PositiveFloat = 2.0  # of a column with an obstacle close by
+
+
+@dataclass(frozen=True, config=STRICT)
 class Settings:
     seed: Annotated[int, Field(ge=FIRST_TRAINING_SEED, lt=2**32)] = FIRST_TRAINING_SEED
     workers: PositiveInt = 2  # single-threaded processes
@@ -171,6 +182,7 @@ class Settings:
     estimator: Estimator = Estimator()
     value: Value = Value()
     finetune: Finetune = Finetune()
+    rays: Rays = Rays()
     shield: ShieldSettings = ShieldSettings()
 
     def __post_init__(self) -> None:

@@ -16,8 +16,8 @@ from bas_training import checkpoint
 from bas_training.networks import Networks
 from bas_training.settings import Settings
 
-TRAINED = ("agile", "recovery", "value", "finetune")
-_HEADLINES = ("episode/", "value/")
+TRAINED = ("agile", "recovery", "value", "finetune", "rays")
+_HEADLINES = ("episode/", "value/", "rays/")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Phase:
             "recovery": {"policy": networks.recovery},
             "agile": {"policy": networks.agile, "estimator": networks.estimator},
             "value": {"value": networks.value},
+            "rays": {"rays": networks.rays},
             "finetune": {"estimator": networks.estimator},
         }
         for name in earlier:

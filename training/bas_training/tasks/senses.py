@@ -4,8 +4,8 @@ import numpy as np
 
 from bas_core import frames, go1
 from bas_core.arrays import Floats, Ints
-from bas_core.memory import SCAN_COLUMNS, ObstacleMemory
-from bas_core.signals import Rays, Scan
+from bas_core.memory import ObstacleMemory
+from bas_core.signals import SCAN_COLUMNS, Rays, Scan
 from bas_core.spec import Spec
 from bas_sim.obstacles import exact_scan
 
@@ -62,5 +62,5 @@ class Senses:
         ranges[(luck[1] < 0.04 * noise) | (np.arange(SCAN_COLUMNS)[::-1] < self._blind_columns[ids, None])] = np.nan
 
         now = self._tick * spec.tick_s
-        self._memory.add(Scan(np.ascontiguousarray(believed_then), self._fov[ids], ranges), now, ids)
+        self._memory.add(Scan.of_ranges(np.ascontiguousarray(believed_then), self._fov[ids], ranges), now, ids)
         return self._memory.rays(believed, now)

@@ -9,6 +9,7 @@ from typing import Any
 from bas_bringup import SHIPPED_MODELS, graph
 from bas_bringup.network import PROFILES, namespace
 from bas_core.errors import BadInputError, unknown
+from bas_core.predictors import PREDICTORS
 
 DEFAULT = "default"  # the node's own value holds
 Values = Mapping[str, Any]
@@ -49,8 +50,17 @@ GO1 = RVIZ | {
     "models": _MODELS,
     "max_speed": Argument(f"m/s; {graph.CAUTIOUS_SPEED} on a robot, and no limit in simulation", DEFAULT, float),
     "robot_address": Argument("The real robot's IPv4 address", graph.ROBOT_ADDRESS),
-    "depth_topic": Argument("The real camera's depth images", "depth/image"),
-    "camera_info_topic": Argument("Their camera_info", "depth/camera_info"),
+    "camera": Argument(
+        "Its driver's topics; in simulation, which to play", "generic", lambda text: _one_of(graph.CAMERAS, text)
+    ),
+    "depth_topic": Argument("The real camera's depth images, in place of the preset's"),
+    "camera_info_topic": Argument("Their camera_info, if it is not beside them"),
+    **{
+        f"camera_{name}": Argument(f"The mount, in {unit}, in place of tf's", parse=float, node="ray_predictor")
+        for name, unit in (dict.fromkeys("xyz", "m") | dict.fromkeys(("roll", "pitch", "yaw"), "rad")).items()
+    },
+    "headroom": Argument("m above the floor that the robot and its load need", parse=float, node="ray_predictor"),
+    "predictor": Argument("Of the rays", parse=lambda text: _one_of(PREDICTORS, text), node="ray_predictor"),
     "scene": Argument("The simulator's: a scene file, or an example's name", "slalom-loaded", _path),
     "faults": Argument("Simulated faults in force from the start, between commas", node="sim_go1"),
     "auto_arm": Argument("In simulation only: false leaves the robot limp", parse=_boolean, node="go1_bridge"),
@@ -97,8 +107,9 @@ def read(arguments: Mapping[str, Argument], given: Mapping[str, str], typed: Col
 def go1_nodes(values: Values) -> list[graph.NodeSpec]:
     models = Path(values["models"] or SHIPPED_MODELS)
     if values["sim"]:
-        return _finish(graph.in_simulation(values["scene"], models, values["max_speed"]), GO1, values, {})
-    camera = {"depth/image": values["depth_topic"], "depth/camera_info": values["camera_info_topic"]}
+        nodes = graph.in_simulation(values["scene"], models, values["max_speed"], camera=values["camera"])
+        return _finish(nodes, GO1, values, {})
+    camera = graph.camera_topics(values["camera"], values["depth_topic"], values["camera_info_topic"])
     return _finish(graph.on_robot(models, values["max_speed"], values["robot_address"], camera), GO1, values, camera)
 
 

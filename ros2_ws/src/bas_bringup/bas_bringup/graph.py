@@ -10,6 +10,12 @@ from bas_bringup.urdf import urdf
 ROBOT_ADDRESS = "192.168.123.10"
 CAUTIOUS_SPEED = 1.0  # m/s; the default on a real robot
 NO_SPEED_LIMIT = 100.0
+# Each driver's depth images. Their camera_info lies beside them.
+CAMERAS = {
+    "generic": "depth/image",
+    "zed": "/zed/zed_node/depth/depth_registered",
+    "realsense": "/camera/camera/depth/image_rect_raw",
+}
 
 Parameters = dict[str, str | int | float | bool]
 
@@ -24,21 +30,34 @@ class NodeSpec:
     arguments: tuple[str, ...] = ()
 
 
+def camera_topics(camera: str, depth: str | None = None, info: str | None = None) -> dict[str, str]:
+    """Remappings. `depth` and `info` replace the preset's topics."""
+    depth = depth or CAMERAS[camera]
+    return {"depth/image": depth, "depth/camera_info": info or "".join([*depth.rpartition("/")[:2], "camera_info"])}
+
+
 def on_robot(
     models: Path = SHIPPED_MODELS,
     max_speed: float | None = None,
     address: str = ROBOT_ADDRESS,
-    camera_topics: dict[str, str] | None = None,
+    topics: dict[str, str] | None = None,
 ) -> list[NodeSpec]:
     """It starts limp, and stays so until asked."""
     speed = CAUTIOUS_SPEED if max_speed is None else max_speed
-    return _stack(models, speed, {"robot_address": address}, camera_topics or {})
+    return _stack(models, speed, {"robot_address": address}, topics or {})
 
 
 def in_simulation(
-    scene: str, models: Path = SHIPPED_MODELS, max_speed: float | None = None, lockstep: bool = False
+    scene: str,
+    models: Path = SHIPPED_MODELS,
+    max_speed: float | None = None,
+    lockstep: bool = False,
+    camera: str = "generic",
 ) -> list[NodeSpec]:
-    """It arms itself, with nobody at the remote. It has ports of its own, so that several can run side by side."""
+    """It arms itself, with nobody at the remote. It has ports of its own, so that several can run side by side.
+
+    Its camera keeps to the `generic` topics whichever it plays, so that a real one beside it is never mixed in.
+    """
     with socket.socket(type=socket.SOCK_DGRAM) as one, socket.socket(type=socket.SOCK_DGRAM) as other:
         one.bind(("127.0.0.1", 0))
         other.bind(("127.0.0.1", 0))
@@ -47,7 +66,7 @@ def in_simulation(
     speed = NO_SPEED_LIMIT if max_speed is None else max_speed
     return [
         *_stack(models, speed, link | {"auto_arm": True, "deadman": False, "lockstep": lockstep}, {}),
-        NodeSpec("bas_sim", "sim_go1", {"scene": scene, "port": port, "lockstep": lockstep}),
+        NodeSpec("bas_sim", "sim_go1", {"scene": scene, "port": port, "lockstep": lockstep, "camera": camera}),
     ]
 
 
@@ -68,20 +87,20 @@ def with_parameters(nodes: list[NodeSpec], changes: dict[str, Parameters]) -> li
     return [replace(node, parameters=node.parameters | changes.get(node.executable, {})) for node in nodes]
 
 
-def _stack(models: Path, max_speed: float, bridge: Parameters, camera_topics: dict[str, str]) -> list[NodeSpec]:
+def _stack(models: Path, max_speed: float, bridge: Parameters, topics: dict[str, str]) -> list[NodeSpec]:
     nodes = [
         NodeSpec("bas_go1_bridge", "go1_bridge", {"models": str(models.resolve())} | bridge),
-        *_thinkers(models, camera_topics),
-        NodeSpec("bas_recorder", "recorder", {}, camera_topics, vital=False),
+        *_thinkers(models, topics),
+        NodeSpec("bas_recorder", "recorder", {}, topics, vital=False),
     ]
     return with_parameters(nodes, {"shield": {"max_speed": float(max_speed)}})
 
 
-def _thinkers(models: Path, camera_topics: dict[str, str]) -> list[NodeSpec]:
+def _thinkers(models: Path, topics: dict[str, str]) -> list[NodeSpec]:
     bundle: Parameters = {"models": str(models.resolve())}
     return [
         NodeSpec("bas_estimator", "estimator", bundle),
-        NodeSpec("bas_ray_predictor", "ray_predictor", bundle, camera_topics),
+        NodeSpec("bas_ray_predictor", "ray_predictor", bundle, topics),
         NodeSpec("bas_controller", "shield", bundle),
         NodeSpec("bas_controller", "controller", bundle),
         NodeSpec("bas_monitor", "monitor", {"robot_description": urdf()}, vital=False),

@@ -41,7 +41,7 @@ class GoalAction:
         if not self._active or shield.source != Shield.GOAL:
             return
         distance = self._goals.distance
-        if self._goals.blocked:
+        if self._goals.hopeless:
             self._goals.drop(Ending.BLOCKED, f"it gets no nearer than {distance:.1f} m, or cannot turn there")
         elif shield.tick % _TICKS_A_FEEDBACK == 0:
             speed = math.hypot(*estimate.velocity[:2])

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
 
-from bas_controller.approach import Approach
 from bas_core import frames
 from bas_core.arrays import Floats
-from bas_core.signals import Goal
+from bas_core.pilot import Pilot
+from bas_core.signals import Goal, Scan
 from bas_ros.node import BASE, ODOM
 
 
@@ -27,13 +26,13 @@ class Ending(IntEnum):
 
 
 class GoalKeeper:
-    def __init__(self, blocked_after_s: float, max_distance: float, max_speed: float) -> None:
-        self._blocked_after_s, self._max_distance, self._max_speed = blocked_after_s, max_distance, max_speed
+    def __init__(self, pilot: Pilot, max_distance: float, max_speed: float) -> None:
+        self._pilot, self._max_distance, self._max_speed = pilot, max_distance, max_speed
         self.on_end: Callable[[Ending, str], None] = lambda *_: None
         self._pose: Floats | None = None  # None unless the robot is in `run`
         self._target: Floats | None = None
         self._taken, self._speed_limit, self.distance = 0, 0.0, math.nan
-        self._approach = Approach()
+        self._time_s = 0.0
 
     @property
     def goal_id(self) -> int:
@@ -41,7 +40,11 @@ class GoalKeeper:
 
     @property
     def blocked(self) -> bool:
-        return self._target is not None and self._approach.stalled_s >= self._blocked_after_s
+        return self._target is not None and bool(self._pilot.blocked[0])
+
+    @property
+    def hopeless(self) -> bool:
+        return self._target is not None and bool(self._pilot.hopeless[0])
 
     def offer(self, frame: str, position: Floats, quat: Floats, max_speed: float = 0.0) -> str | None:
         """Take a goal in ODOM or BASE, or say why not and keep the one that there is.
@@ -64,7 +67,7 @@ class GoalKeeper:
         heading = frames.yaw_of(quat / math.hypot(*quat)) if quat.any() else np.nan
         self._target = np.array([[*xy, origin[2] + heading]])
         self._taken, self._speed_limit = self._taken + 1, min(max_speed or math.inf, self._max_speed)
-        self._approach = Approach()
+        self._pilot.restart(np.zeros(1, int))
         return None
 
     def drop(self, ending: Ending, why: str) -> None:
@@ -78,12 +81,17 @@ class GoalKeeper:
         if not running:
             self._target = None
 
-    def aim(self, twist: Floats, tick_s: float) -> Goal:
+    def see(self, mode: int, scans_in_base: list[Scan], pose: Floats, time_s: float) -> None:
+        """Call it in every tick whose pose is sound."""
+        self._time_s = time_s
+        self._pilot.chart.take(mode, scans_in_base, pose, time_s)
+
+    def aim(self, twist: Floats) -> Goal:
         """With no goal, the robot is told to stand."""
         if self._target is None or self._pose is None:
             return Goal(np.zeros((1, 2)), np.array([np.nan]), np.zeros(1))
-        goal = Goal.toward(self._target, self._pose, np.array([self._speed_limit]))
-        self.distance, walk = float(np.linalg.norm(goal.in_base)), self._approach.update(goal, twist, tick_s)
-        if self._approach.arrived:
+        goal = self._pilot.aim(self._target, np.array([self._speed_limit]), self._pose, twist, self._time_s)
+        self.distance = math.dist(self._target[0, :2], self._pose[0, :2])
+        if self._pilot.arrived[0]:
             self.drop(Ending.REACHED, f"it stands {self.distance:.2f} m from the goal")
-        return replace(goal, walk=walk)
+        return goal

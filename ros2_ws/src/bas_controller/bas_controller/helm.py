@@ -23,7 +23,7 @@ class Helm:
     """Its clock is the ticks, so a wall clock that jumps keeps no command alive."""
 
     def __init__(self, goals: GoalKeeper, spec: Spec, max_speed: float, timeout_s: float) -> None:
-        self.goals, self._tick_s, self._timeout_s = goals, spec.tick_s, timeout_s
+        self.goals, self._timeout_s = goals, timeout_s
         self._steering = Steering(spec, max_speed, 1)
         self._cmd_vel, self._silent_s = _STOP, math.inf
         self.source, self.asked = Source.NOBODY, _STOP
@@ -70,12 +70,9 @@ class Helm:
         """After `begin_tick`, if the tick is fit to drive on."""
         if self.source is not Source.NOBODY or not (self.goals.goal_id or self._steering.at_rest[0]):
             return self._steering.goal(self.asked, twist, rays, estimate)
-        goal = self.goals.aim(twist, self._tick_s)
+        goal = self.goals.aim(twist)
         self.source = Source.GOAL if self.goals.goal_id else Source.NOBODY
-        if goal.walk is not None:
-            return self._steering.goal(self._steering.limited(goal.walk), twist, rays, estimate)
-        self._steering.restart(_ONE)
-        return goal
+        return self._steering.carry_out(goal, twist, rays, estimate)
 
     def _replace_goal(self, source: Source) -> None:
         if self.goals.goal_id:

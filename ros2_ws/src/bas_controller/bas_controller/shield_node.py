@@ -10,11 +10,11 @@ from geometry_msgs.msg import PoseStamped, Twist
 from bas_controller.goal_action import GoalAction
 from bas_controller.goal_keeper import Ending, GoalKeeper
 from bas_controller.helm import Helm
-from bas_controller.transforms import Transforms
 from bas_core.arrays import Floats
 from bas_core.faults import Level, Trouble
 from bas_core.observations import planar_twist
-from bas_core.plausible import check_rays
+from bas_core.pilot import Pilot
+from bas_core.plausible import check_pose, check_rays
 from bas_core.shield import Shield
 from bas_core.signals import Estimate, Goal, Mode, Rays
 from bas_core.tick_clock import TickClock
@@ -23,6 +23,7 @@ from bas_ros.diagnostics import Diagnostics, entry
 from bas_ros.mailbox import NEWEST
 from bas_ros.node import BASE, ODOM, QUEUE, RECORDED, BasNode, run
 from bas_ros.ticks import on_each_tick
+from bas_ros.transforms import Transforms
 
 _LAST_WORDS_S = 0.2
 _COMPLAIN_S = 5.0
@@ -37,9 +38,9 @@ class ShieldNode(BasNode):
         max_distance = self.parameter("max_goal_distance", 100.0, "m beyond which a goal is refused", (1.0, 1000.0))
         timeout_s = self.parameter("cmd_vel_timeout", 0.3, "s of silence after which cmd_vel is zero", (0.05, 2.0))
         self._shield = Shield(bundle.observer, bundle.network("value"), settings, 1)
-        self._goals = GoalKeeper(settings.blocked_after_s, max_distance, max_speed)
+        self._goals = GoalKeeper(Pilot(self._spec, settings.blocked_after_s, 1), max_distance, max_speed)
         self._helm, self._ticks = Helm(self._goals, self._spec, max_speed, timeout_s), TickClock(self._spec.tick_s)
-        self._diagnostics, self._transforms = Diagnostics(self), Transforms(self)
+        self._diagnostics, self._transforms = Diagnostics(self), Transforms(self, moving=True)
         self._action = GoalAction(self, self._goals, self._offer)
         self._decisions = self.create_publisher(msg.Shield, "shield", QUEUE)
         topics = {"robot_state": msg.RobotState, "estimate": msg.Estimate, "rays": msg.Rays}
@@ -73,7 +74,7 @@ class ShieldNode(BasNode):
     def _offer(self, goal: PoseStamped, max_speed: float) -> str | None:
         frame = goal.header.frame_id.lstrip("/")
         pose = unpack.vector(goal.pose.position), unpack.quaternion(goal.pose.orientation)
-        if frame not in (ODOM, BASE) and (in_odom := self._transforms.to_odom(frame, *pose)):
+        if frame not in (ODOM, BASE) and (in_odom := self._transforms.express(frame, ODOM, *pose)):
             frame, pose = ODOM, in_odom
         if refusal := self._helm.offer(frame, *pose, max_speed):
             self.get_logger().error(f"goal refused: {refusal}")
@@ -89,6 +90,8 @@ class ShieldNode(BasNode):
     def _on_tick(self, state: msg.RobotState, estimate: msg.Estimate, rays: msg.Rays) -> None:
         helm, pose, elapsed_s = self._helm, unpack.planar_pose(estimate.pose), self._ticks.advance(state.tick)
         steered = helm.begin_tick(pose, state.mode == Mode.RUN, state.sticks, elapsed_s)
+        if not check_pose(pose):
+            self._goals.see(state.mode, unpack.scans(rays), pose, self._ticks.now)
         answer = self._answer(state, estimate, rays, steered, helm.aim)
         answer.source, answer.asked_twist = int(helm.source), helm.asked[0].astype(np.float32)
         answer.goal_id, answer.blocked = self._goals.goal_id, helm.blocked

@@ -14,12 +14,13 @@ from pydantic.dataclasses import dataclass
 from bas_core.arrays import Floats
 from bas_core.errors import BadInputError
 from bas_core.observations import Observer
+from bas_core.signals import SURVEY_SHAPE
 from bas_core.spec import STRICT, Spec
 from bas_core.validation import parse, plain
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-NETWORKS = ("agile", "recovery", "estimator", "value")
+NETWORKS = ("agile", "recovery", "estimator", "value", "rays")
 
 Risk = Annotated[float, Field(ge=-1, le=1)]  # a reach-avoid value
 Network = Callable[[Floats], Floats]
@@ -71,20 +72,16 @@ class Bundle:
         self._sessions = {name: self._open(name) for name in NETWORKS}
 
     def _open(self, name: str) -> onnxruntime.InferenceSession:
-        """On one thread that does not spin."""
         path = self.folder / f"{name}.onnx"
         if not path.is_file():
             raise BadInputError(f"{path}: missing; copy the whole bundle again")
         model = path.read_bytes()
         if hashlib.sha256(model).hexdigest() != self.manifest.sha256.get(path.name):
             raise BadInputError(f"{path}: damaged, or not trained with the rest of the bundle; copy all of it again")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        if tuple(session.get_inputs()[0].shape[1:]) != input_shape(self.observer, name):
+        opened = session(model)
+        if tuple(opened.get_inputs()[0].shape[1:]) != input_shape(self.observer, name):
             raise BadInputError(f"{path}: its input is not what {MANIFEST} says; export it again")
-        return session
+        return opened
 
     def network(self, name: str) -> Network:
         """One of NETWORKS, warmed up."""
@@ -96,8 +93,18 @@ class Bundle:
         return run
 
 
+def session(model: bytes) -> onnxruntime.InferenceSession:
+    """On one thread that does not spin."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
 def input_shape(observer: Observer, network: str) -> tuple[int, ...]:
     """For one robot."""
+    if network == "rays":
+        return SURVEY_SHAPE
     if network == "estimator":
         return observer.spec.history_steps, observer.frame.size
     return (getattr(observer, network).size,)

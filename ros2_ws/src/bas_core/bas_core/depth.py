@@ -1,98 +1,106 @@
-"""From a depth image to the nearest obstacle in each column of the view, by geometry alone."""
+"""The ray predictor: from a depth image to the nearest obstacle in each column of the view."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numba
 import numpy as np
 
 from bas_core import frames, go1
-from bas_core.arrays import Floats
-from bas_core.bearing import bearing_of
-from bas_core.memory import SCAN_COLUMNS
-from bas_core.signals import Scan
+from bas_core.arrays import Bools, Floats
+from bas_core.camera import Camera
+from bas_core.point_cloud import RING_EDGES, RINGS, point_cloud
+from bas_core.predictors import PREDICTORS
+from bas_core.signals import SCAN_COLUMNS, Scan
+from bas_core.survey import VOID_WITHIN, Feature, Survey, survey
 
-_WORKING_WIDTH = 160  # pixels; a wider image is read with a stride
-_TRUNK_HEIGHT = 0.3  # m; only a first guess at where the floor is
-_STEEPEST_FLOOR = 0.3  # rise over run: 12 degrees, and the IMU's error
-_STEP, _HEADROOM = 0.1, 0.7  # m above the floor; what lies between them is an obstacle
-_CLEAR_FROM = 2.5  # m; a column with no obstacle is clear only if the floor was seen this far
-_TOO_CLOSE = 0.05  # m, where a reading of -inf is put
-
-
-@dataclass(frozen=True)
-class Camera:
-    """A pinhole, in pixels, and how it sits on the trunk."""
-
-    width: int
-    height: int
-    fx: float
-    fy: float
-    cx: float
-    cy: float
-    position: tuple[float, float, float] = go1.CAMERA_POSITION  # m in the base frame
-    pitch: float = 0.0  # rad, downwards
-
-    @classmethod
-    def centred(cls, width: int, height: int, fov: float) -> "Camera":
-        focal = width / 2 / math.tan(fov / 2)
-        return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
-
-    @property
-    def fov(self) -> float:
-        """rad; the widest view that is the same to both sides."""
-        return 2 * math.atan((min(self.cx, self.width - 1 - self.cx) + 0.5) / self.fx)
-
-    def orientation(self, base_quat: Floats) -> Floats:
-        """(3, 3) takes the camera's forward, left and up to the frame that `base_quat` is in."""
-        tilt = np.array([math.cos(self.pitch / 2), 0.0, math.sin(self.pitch / 2), 0.0])
-        return frames.matrix(frames.multiply(base_quat, tilt))
-
-    def slopes(self) -> tuple[Floats, Floats]:
-        """How far left each pixel column looks, and how far up each row, per metre of depth."""
-        return (self.cx - np.arange(self.width)) / self.fx, (self.cy - np.arange(self.height)) / self.fy
+HEADROOM = 0.6  # m above the floor under which the robot does not fit
+_DROPS_WITHIN = 4.0  # m; further off, too few rows of the picture show the floor
+_MOST_INVALID = 0.92  # of the pixels; an open sky is half of them, and far more when the nose is up
+_MOST_UNKNOWN, _KNOWN_FROM = 0.5, 2.0  # of the view's width; and the m that a column with no obstacle must be clear
+_MILLIMETRES_FROM = 100.0
 
 
-def scan_from_depth(depth: Floats, camera: Camera, xy: Floats, quat: Floats, max_range: float) -> Scan:
-    """One robot's scan. `xy` and `quat` are the trunk's pose in odom when the picture was taken.
+class RayPredictor:
+    def __init__(
+        self, network: Callable[[Floats], Floats], predictor: str = PREDICTORS[0], headroom: float = HEADROOM
+    ) -> None:
+        """`network` gives, for a survey's cells, the chance that a column's first obstacle is in each or nearer."""
+        self._network, self._predictor, self._headroom = network, predictor, headroom
 
-    `depth` is (height, width) metres along the optical axis: -inf too close, +inf too far, NaN or 0 no reading.
-    """
-    yaw = frames.yaw_of(quat)
-    level = frames.multiply(frames.from_yaw(-yaw), quat)
-    mount = frames.to_world(level, np.array(camera.position))
-    stride = max(camera.width // _WORKING_WIDTH, 1)
-    left, up = (np.ascontiguousarray(slope[::stride]) for slope in camera.slopes())
-    pixels = np.array(depth[::stride, ::stride], np.float32, order="C")
-    ranges = _scan(pixels, left, up, camera.orientation(level), _TRUNK_HEIGHT + mount[2], camera.fov, max_range)
-    return Scan(np.array([[*(xy + frames.turn(mount[:2], yaw)), yaw]]), np.array([camera.fov]), ranges[None])
+    def scan(self, depth: np.ndarray, camera: Camera, xy: Floats, quat: Floats) -> Scan:
+        """One robot's. `xy` and `quat` are the trunk's pose in odom when the picture was taken.
+
+        `depth` is (height, width) along the optical axis. Floats are metres: -inf too close, +inf too far, and NaN or
+        0 no reading. Integers are millimetres, with 0 and 65535 for no reading.
+        """
+        seen, (x, y, yaw) = look(depth, camera, quat, self._headroom)
+        blocked = np.zeros(seen.ranges.shape, bool) if self._predictor == "learned" else by_geometry(seen.cells)
+        if self._predictor != "geometric":
+            blocked |= ~(self._network(seen.cells[None])[0] < 0.5)  # so that NaN is not clear
+        ranges, heights, clear = _nearest(blocked, seen.ranges, seen.heights, seen.clear)
+        pose = np.array([[xy[0] + x, xy[1] + y, yaw]])
+        return Scan(pose, np.array([camera.fov]), ranges, heights, clear, seen.view[None])
+
+
+def why_blind(depth: np.ndarray, scan: Scan) -> str | None:
+    """Why a robot must not run by this picture."""
+    sample = _sample(depth)
+    if (invalid := 1 - (np.isfinite(sample) & (sample > 0) & (sample != 65535)).mean()) > _MOST_INVALID:
+        return f"{invalid:.0%} of it holds no reading"
+    if why := why_not_metres(depth):
+        return why
+    if (np.isinf(scan.ranges) & (scan.clear < _KNOWN_FROM)).mean() > _MOST_UNKNOWN:
+        return "most of it shows neither obstacles nor floor"
+    return None
+
+
+def why_not_metres(depth: np.ndarray) -> str | None:
+    if depth.dtype.kind == "f":
+        sample = _sample(depth)
+        if (readings := sample[np.isfinite(sample) & (sample > 0)]).size and readings.min() > _MILLIMETRES_FROM:
+            return f"its nearest reading is {readings.min():.0f}, but floats must be metres"
+    return None
+
+
+def _sample(depth: np.ndarray) -> np.ndarray:
+    return depth[:: len(depth) // 24 + 1, :: depth.shape[1] // 32 + 1].copy()
+
+
+def look(
+    depth: np.ndarray, camera: Camera, quat: Floats, headroom: float = HEADROOM
+) -> tuple[Survey, tuple[float, float, float]]:
+    """The survey; and the camera's x and y from the trunk, and the view's heading, in the frame that `quat` is in."""
+    body = frames.matrix(quat)
+    (x, y, z), yaw = body @ camera.mount.position, math.atan2(body[1, 0], body[0, 0]) + camera.heading
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    tilt = np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]]) @ body
+    return survey(point_cloud(depth, camera, tilt), -go1.TRUNK_HEIGHT - z, headroom), (x, y, yaw)
 
 
 @numba.njit(cache=True)
-def _scan(depth: Floats, left: Floats, up: Floats, axes: Floats, height: float, fov: float, max_range: float) -> Floats:
-    """Each pixel column is walked upwards, tracking the floor. What rises faster than a floor can is an obstacle."""
-    nearest, furthest = np.full(SCAN_COLUMNS, np.inf), np.zeros(SCAN_COLUMNS)
-    for u in range(len(left)):
-        floor_range, floor_z = 0.0, -height
-        for v in range(len(up) - 1, -1, -1):
-            reading = depth[v, u]
-            too_close = reading == -math.inf
-            if not (too_close or 0 < reading < math.inf):
-                continue
-            x = axes[0, 0] + axes[0, 1] * left[u] + axes[0, 2] * up[v]
-            y = axes[1, 0] + axes[1, 1] * left[u] + axes[1, 2] * up[v]
-            column = math.floor((bearing_of(x, y) / fov + 0.5) * SCAN_COLUMNS)
-            if too_close:
-                distance, blocks = _TOO_CLOSE, True
-            else:
-                distance = reading * math.sqrt(x * x + y * y)
-                z = reading * (axes[2, 0] + axes[2, 1] * left[u] + axes[2, 2] * up[v])
-                rise = z - floor_z - _STEEPEST_FLOOR * max(distance - floor_range, 0.0)
-                if rise <= 0:
-                    floor_range, floor_z = distance, z
-                blocks = _STEP < rise < _HEADROOM and distance <= max_range
-            if 0 <= column < SCAN_COLUMNS:
-                furthest[column] = max(furthest[column], distance)
-                if blocks:
-                    nearest[column] = min(nearest[column], distance)
-    return np.where(np.isinf(nearest) & (furthest < _CLEAR_FROM), np.nan, nearest)
+def by_geometry(cells: Floats) -> Bools:
+    """(SCAN_COLUMNS, RINGS) the cells in which something stands, or the floor ends."""
+    blocked, floor = np.zeros((SCAN_COLUMNS, RINGS), np.bool_), cells[Feature.FLOOR.value]
+    solid, through = cells[Feature.LOW.value] + cells[Feature.HIGH.value], cells[Feature.THROUGH.value]
+    read_low, read_level = cells[Feature.READ_LOW.value], cells[Feature.READ_LEVEL.value]
+    for column in range(SCAN_COLUMNS):
+        for ring in range(RINGS):
+            here, before, after = (column, ring), (column, max(ring - 1, 0)), (column, min(ring + 1, RINGS - 1))
+            stands = solid[here] > 0 and solid[here] + solid[after] > 0.99
+            drops = through[here] > 0 and through[here] + through[after] > 0.99 and floor[after] == 0
+            # No reading from there up to the horizon: a black wall, or stairs whose foot is out of range.
+            ends = floor[before] >= 1 and floor[here] == 0 and read_low[after] == 0 and read_level[here] == 0
+            near = RING_EDGES[ring]
+            blocked[here] = stands or (drops and near < _DROPS_WITHIN) or (ends and near < VOID_WITHIN)
+    return blocked
+
+
+@numba.njit(cache=True)
+def _nearest(blocked: Bools, ranges: Floats, heights: Floats, clear: Floats) -> tuple[Floats, Floats, Floats]:
+    nearest, height = np.full((1, SCAN_COLUMNS), np.inf), np.zeros((1, SCAN_COLUMNS))
+    for column in range(SCAN_COLUMNS):
+        ring = blocked[column].argmax()
+        if blocked[column, ring]:
+            nearest[0, column], height[0, column] = ranges[column, ring], heights[column, ring]
+    return nearest, height, np.minimum(nearest, clear)

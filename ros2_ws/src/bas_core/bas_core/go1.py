@@ -81,3 +81,4 @@ STAND_KP, STAND_KD = 90.0, 2.5  # stiff enough to hold 12 kg upright [A]
 
 # Where a depth camera sits by default: on the nose, looking ahead [A]
 CAMERA_POSITION = (0.27, 0.0, 0.08)
+TRUNK_HEIGHT = 0.29  # m above the floor as it stands and runs, give or take 0.04 [A]

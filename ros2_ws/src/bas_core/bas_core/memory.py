@@ -13,9 +13,9 @@ from bas_core.bearing import bearing_of
 from bas_core.signals import ON_ITS_FEET, Rays, Scan
 from bas_core.spec import RaySpec
 
-SCAN_COLUMNS = 48
-_CAPACITY = 256  # points a robot; beyond it, the furthest makes way
-_BLIND_RANGE = 0.3  # m; so near the camera, seeing nothing does not prove that nothing is there
+_X, _Y, _CONFIRMED_AT, _HEIGHT, _DOUBTS = range(5)  # of a point; its height is as in Scan
+_RIM = (0.035, 0.04)  # rad plus m; so near the side of the view, a point may truly be outside it
+_MOST_DOUBTS = 8  # frames in a row that must see through a point there
 _SAME_POINT = (0.04, 0.03)  # a reading confirms a point within this many metres, plus this share of its range
 _PROBE = 1.0  # m; a sector counts as seen if the floor this far along it was
 _CELL, _CELLS = 0.3, 64  # the grid of when the floor was last seen; it wraps around, far behind the robot
@@ -25,9 +25,10 @@ _BEARINGS = 1440  # entries in the table from bearing to sector
 
 
 class ObstacleMemory:
-    def __init__(self, spec: RaySpec, count: int) -> None:
-        self.spec = spec
-        self._points = np.zeros((count, _CAPACITY, 3))  # x, y, when last confirmed
+    def __init__(self, spec: RaySpec, count: int, capacity: int = 256, spacing: float = 0.0) -> None:
+        """Beyond `capacity` points a robot, the furthest makes way. They lie about `spacing` m apart, or more."""
+        self.spec, self._spacing = spec, spacing
+        self._points = np.zeros((count, capacity, 5))
         self._used = np.zeros(count, np.int64)
         self._seen_at = np.full((count, _CELLS, _CELLS), -np.inf, np.float32)
         edges = spec.edges
@@ -45,19 +46,23 @@ class ObstacleMemory:
         ids = np.arange(len(self._used)) if ids is None else ids
         if self.spec.memory_s == 0:
             self.forget(ids)
-        _add(self._points, self._used, self._seen_at, ids, scan.pose, scan.fov, scan.ranges, time_s)
+        _add(self._points, self._used, self._seen_at, ids, time_s, self._spacing, *vars(scan).values())
 
-    def tick(self, mode: int, scans_in_base: Iterable[Scan], pose: Floats, time_s: float) -> Rays:
-        """One robot's. From the floor, the floor can pass for an obstacle, and a limp robot may be carried off."""
+    def take(self, mode: int, scans_in_base: Iterable[Scan], pose: Floats, time_s: float) -> None:
+        """One robot's tick. From the floor, the floor can pass for an obstacle, and a limp robot may be carried off."""
         if mode not in ON_ITS_FEET:
             self.forget(np.zeros(1, int))
         for scan in scans_in_base:
             self.add(replace(scan, pose=frames.compose(pose, scan.pose)), time_s)
+
+    def tick(self, mode: int, scans_in_base: Iterable[Scan], pose: Floats, time_s: float) -> Rays:
+        self.take(mode, scans_in_base, pose, time_s)
         return self.rays(pose, time_s)
 
-    def points(self, robot: int) -> Floats:
-        """(P, 2) in odom."""
-        return self._points[robot, : self._used[robot], :2]
+    def points(self, robot: int, since_s: float = -math.inf) -> Floats:
+        """(P, 2) in odom: those confirmed since then."""
+        mine = self._points[robot, : self._used[robot]]
+        return np.ascontiguousarray(mine[mine[:, _CONFIRMED_AT] >= since_s, :2])
 
     def rays(self, pose: Floats, time_s: float) -> Rays:
         """The rays from (N, 3) poses in odom."""
@@ -81,52 +86,85 @@ def _add(
     used: Ints,
     seen_at: Floats,
     ids: Ints,
+    now: float,
+    spacing: float,
     pose: Floats,
     fov: Floats,
     ranges: Floats,
-    now: float,
+    heights: Floats,
+    clear: Floats,
+    view: Floats,
 ) -> None:
-    columns = ranges.shape[1]
+    columns, capacity = ranges.shape[1], points.shape[1]
     known = np.empty(columns, np.bool_)
     for row, i in enumerate(ids):
         x, y, yaw = pose[row]
         mine, width = points[i], fov[row] / columns
-        count = _compare(mine, used[i], pose[row], fov[row], ranges[row], now, known)
+        count = _compare(
+            mine, used[i], now, spacing, known, pose[row], fov[row], ranges[row], heights[row], clear[row], view[row]
+        )
         dx, dy = math.cos(yaw + (width - fov[row]) / 2), math.sin(yaw + (width - fov[row]) / 2)
         cos, sin = math.cos(width), math.sin(width)
         for column in range(columns):
             reading = ranges[row, column]
             if math.isfinite(reading) and not known[column]:
                 slot = count
-                if count == _CAPACITY:
-                    slot = int(np.argmax((mine[:, 0] - x) ** 2 + (mine[:, 1] - y) ** 2))
-                mine[slot, 0], mine[slot, 1], mine[slot, 2] = x + reading * dx, y + reading * dy, now
-                count = min(count + 1, _CAPACITY)
-            if column % 3 == 1 and not math.isnan(reading):
-                for step in range(1, int(min(reading, _SEEN_RANGE) / _CELL) + 1):
+                if count == capacity:
+                    slot = int(np.argmax((mine[:, _X] - x) ** 2 + (mine[:, _Y] - y) ** 2))
+                mine[slot] = x + reading * dx, y + reading * dy, now, heights[row, column], 0.0
+                count = min(count + 1, capacity)
+                _cover(known, ranges[row], column, width, spacing)
+            if column % 3 == 1:
+                for step in range(1, int(min(clear[row, column], _SEEN_RANGE) / _CELL) + 1):
                     seen_at[i, _cell(x + step * _CELL * dx), _cell(y + step * _CELL * dy)] = now
             dx, dy = cos * dx - sin * dy, sin * dx + cos * dy
         used[i] = count
 
 
 @numba.njit(cache=True)
-def _compare(points: Floats, count: int, pose: Floats, fov: float, ranges: Floats, now: float, known: Bools) -> int:
-    """Drop the points that a frame sees through, and mark the columns that confirm one. Returns how many are left."""
+def _compare(
+    points: Floats,
+    count: int,
+    now: float,
+    spacing: float,
+    known: Bools,
+    pose: Floats,
+    fov: float,
+    ranges: Floats,
+    heights: Floats,
+    clear: Floats,
+    view: Floats,
+) -> int:
+    """Drop the points that a frame sees through, and mark the columns that confirm one. Returns how many are left.
+
+    A low box or the edge of a stair sinks out of view as the robot comes near. That is not seeing through it.
+    """
     known[:] = False
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for p in range(count - 1, -1, -1):
-        dx, dy = points[p, 0] - pose[0], points[p, 1] - pose[1]
-        across = bearing_of(cos * dx + sin * dy, cos * dy - sin * dx) / fov + 0.5
-        if not 0 <= across < 1:
+        dx, dy = points[p, _X] - pose[0], points[p, _Y] - pose[1]
+        bearing = bearing_of(cos * dx + sin * dy, cos * dy - sin * dx)
+        if not abs(bearing) < fov / 2:
             continue
-        column, distance = int(across * len(ranges)), math.sqrt(dx * dx + dy * dy)
-        beyond, tolerance = ranges[column] - distance, _SAME_POINT[0] + _SAME_POINT[1] * distance
-        if abs(beyond) <= tolerance:
-            known[column], points[p, 2] = True, now
-        elif beyond > 0 and distance > _BLIND_RANGE:  # false for NaN: no reading clears nothing
-            count -= 1
-            points[p, 0], points[p, 1], points[p, 2] = points[count, 0], points[count, 1], points[count, 2]
+        column, distance = min(int((bearing / fov + 0.5) * len(ranges)), len(ranges) - 1), math.sqrt(dx * dx + dy * dy)
+        tolerance, height = _SAME_POINT[0] + _SAME_POINT[1] * distance, points[p, _HEIGHT]
+        if abs(ranges[column] - distance) <= tolerance:
+            points[p, _CONFIRMED_AT], points[p, _HEIGHT], points[p, _DOUBTS] = now, heights[column], 0.0
+            _cover(known, ranges, column, fov / len(ranges), spacing)
+        elif distance + tolerance < clear[column] and view[column, 0] * distance < height < view[column, 1] * distance:
+            points[p, _DOUBTS] += 1
+            if points[p, _DOUBTS] >= _MOST_DOUBTS or (fov / 2 - abs(bearing) - _RIM[0]) * distance > _RIM[1]:
+                count -= 1
+                points[p] = points[count]
     return count
+
+
+@numba.njit(cache=True, inline="always")
+def _cover(known: Bools, ranges: Floats, column: int, width: float, spacing: float) -> None:
+    """Mark a column that has a point, and those beside it whose readings are within `spacing` of its own."""
+    beside = int(spacing / (width * ranges[column] + 1e-3))
+    for other in range(max(column - beside, 0), min(column + beside + 1, len(ranges))):
+        known[other] |= abs(ranges[other] - ranges[column]) <= spacing
 
 
 @numba.njit(cache=True, fastmath=True)
@@ -142,9 +180,9 @@ def _nearest(
     for i in range(len(pose)):
         cos, sin, mine = math.cos(pose[i, 2]), math.sin(pose[i, 2]), points[i]
         for p in range(used[i] - 1, -1, -1):
-            dx, dy = mine[p, 0] - pose[i, 0], mine[p, 1] - pose[i, 1]
+            dx, dy = mine[p, _X] - pose[i, 0], mine[p, _Y] - pose[i, 1]
             distance = math.sqrt(dx * dx + dy * dy)
-            if mine[p, 2] < oldest and distance > keep_within:
+            if mine[p, _CONFIRMED_AT] < oldest and distance > keep_within:
                 used[i] -= 1
                 mine[p] = mine[used[i]]
                 continue

@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
 from bas_core import frames
 from bas_core.arrays import Bools, Floats
 
 GOAL_TOLERANCE = 0.65  # m; within it, the robot has arrived
+SCAN_COLUMNS = 48
+SURVEY_SHAPE = (16, SCAN_COLUMNS, 40)  # features, columns and rings of what the ray network reads; see `survey`
 
 
 class Mode(IntEnum):
@@ -70,7 +74,23 @@ class Scan:
 
     pose: Floats  # (N, 3) the camera's x, y and yaw in odom when the picture was taken
     fov: Floats  # (N,) rad; the columns divide it evenly, from right to left
-    ranges: Floats  # (N, C) m along the floor; +inf is clear, NaN is unknown
+    ranges: Floats  # (N, C) m along the floor; +inf where none was seen
+    heights: Floats  # (N, C) m above the camera of the part of it that stays in view longest
+    clear: Floats  # (N, C) m up to which the column is known to be empty; 0 where nothing is known
+    view: Floats  # (N, C, 2) the lowest and the highest slope that the camera looked at
+
+    @property
+    def bearings(self) -> Floats:
+        """(N, C) rad from the middle of the view to that of each column."""
+        return self.fov[:, None] * ((np.arange(SCAN_COLUMNS) + 0.5) / SCAN_COLUMNS - 0.5)
+
+    @classmethod
+    def of_ranges(cls, pose: Floats, fov: Floats, ranges: Floats) -> "Scan":
+        """From a sensor that sees all but the nearest 0.3 m. A range of +inf is clear, and NaN is unknown."""
+        unknown, view = np.isnan(ranges), np.empty((*ranges.shape, 2))
+        view[:] = -1.0, 1.0
+        heights = np.full(ranges.shape, -0.3)
+        return cls(pose, fov, np.where(unknown, np.inf, ranges), heights, np.where(unknown, 0.0, ranges), view)
 
 
 @dataclass(frozen=True)
@@ -85,6 +105,7 @@ class Goal:
     heading_error: Floats  # (N,) rad; NaN for a goal with no heading
     speed_limit: Floats  # (N,) m/s; 0 stands still, inf is no limit
     walk: Floats | None = None  # (N, 3) a twist for the recovery policy to follow in its place; NaN for none
+    end_in_base: Floats | None = None  # (N, 2) the goal itself, where `in_base` may be a waypoint on a detour
 
     @classmethod
     def toward(cls, target: Floats, pose: Floats, speed_limit: Floats) -> "Goal":

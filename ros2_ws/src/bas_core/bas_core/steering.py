@@ -23,6 +23,7 @@ _GAIN = np.array([1.5, 1.5, 3.0])  # 1/s
 _MOST_TRIM = np.array([0.4, 0.3, 0.8])
 _WIGGLE, _WIGGLE_S = 0.8, 0.2  # rad/s, and for how long each way
 _MOST_EXCESS = 1.1  # of the speed limit, that the trim may ask for
+_STEERED = ("in_base", "heading_error", "speed_limit", "walk")  # of a goal
 
 
 class Steering:
@@ -94,6 +95,17 @@ class Steering:
             speed_limit=np.minimum(np.where(running, trimmed[:, 0], speed), _MOST_EXCESS * self.top_speed),
             walk=np.where(walking[:, None], np.clip(trimmed, -np.array(spec.max_twist), spec.max_twist), np.nan),
         )
+
+    def carry_out(self, goal: Goal, twist: Floats, rays: Rays, estimate: Estimate) -> Goal:
+        """A pilot's goal, with the twists that it asks to be walked made safe."""
+        walking = np.zeros(len(twist), bool) if goal.walk is None else ~np.isnan(goal.walk).any(axis=1)
+        self.restart(np.flatnonzero(~walking))
+        if goal.walk is None or not walking.any():
+            return goal
+        steered = self.goal(self.limited(np.nan_to_num(goal.walk)), twist, rays, estimate)
+        pairs = ((getattr(steered, name).T, getattr(goal, name).T) for name in _STEERED)
+        mixed = {name: np.where(walking, *pair).T for name, pair in zip(_STEERED, pairs, strict=True)}
+        return Goal(**mixed, end_in_base=goal.in_base if goal.end_in_base is None else goal.end_in_base)
 
     def _within_grip(self, twist: Floats, estimate: Estimate) -> Floats:
         self._friction += (estimate.physics[:, Parameter.FRICTION] - self._friction) * self._spec.tick_s / _GRIP_S

@@ -44,7 +44,7 @@ def markers(mode: int, estimate: Estimate, rays: Rays, shield: Shield, bearings:
         fan.points += [_point(pose, 0.0), _point(end, 0.0)]
         fan.colors += [_RED if length < _NEAR else _GREEN if seen else _GREY] * 2
 
-    place, has_heading = frames.placed_at(pose, shield.goal_in_base), not math.isnan(shield.heading_error)
+    place, has_heading = frames.placed_at(pose, shield.end_in_base), not math.isnan(shield.heading_error)
     kind, size = (Marker.ARROW, (0.6, 0.1, 0.1)) if has_heading else (Marker.SPHERE, (0.3, 0.3, 0.3))
     goal = marker("goal", kind, place, 0.0, size, _BLUE)
     goal.pose.orientation = messages.quaternion_message(frames.from_yaw(pose[2] + np.nan_to_num(shield.heading_error)))

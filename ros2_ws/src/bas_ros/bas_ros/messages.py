@@ -59,13 +59,22 @@ def estimate_message(estimate: signals.Estimate, xy: Floats, quat: Floats, cause
     )
 
 
-def scan_message(scan: signals.Scan, stamp: Time) -> msg.Scan:
-    return msg.Scan(stamp=stamp, pose=scan.pose[0], fov=float(scan.fov[0]), ranges=scan.ranges[0].tolist())
+def scan_message(scan: signals.Scan) -> msg.Scan:
+    columns = {name: getattr(scan, name).ravel().tolist() for name in ("ranges", "heights", "clear", "view")}
+    return msg.Scan(pose=scan.pose[0], fov=float(scan.fov[0]), **columns)
 
 
-def rays_message(rays: signals.Rays, cause: msg.Estimate) -> msg.Rays:
-    header = Header(stamp=cause.header.stamp, frame_id=BASE)
-    return msg.Rays(header=header, tick=cause.tick, ranges=rays.ranges[0].tolist(), seen=rays.seen[0].tolist())
+def rays_message(
+    scans: list[signals.Scan], depth_stamp: Time, trouble: Trouble | None, cause: msg.Estimate
+) -> msg.Rays:
+    """All but the rays, which follow from the scans."""
+    return msg.Rays(
+        header=Header(stamp=cause.header.stamp, frame_id=BASE),
+        tick=cause.tick,
+        trouble=trouble_message(trouble),
+        depth_stamp=depth_stamp,
+        scans=[scan_message(scan) for scan in scans],
+    )
 
 
 def shield_message(goal: signals.Goal, decision: Decision, cause: msg.RobotState) -> msg.Shield:
@@ -74,6 +83,7 @@ def shield_message(goal: signals.Goal, decision: Decision, cause: msg.RobotState
         header=cause.header,
         tick=cause.tick,
         goal_in_base=goal.in_base[0].astype(np.float32),
+        end_in_base=(goal.in_base if goal.end_in_base is None else goal.end_in_base)[0].astype(np.float32),
         heading_error=float(goal.heading_error[0]),
         goal_speed_limit=float(goal.speed_limit[0]),
         walk=np.full(3, np.nan, np.float32) if goal.walk is None else goal.walk[0].astype(np.float32),

@@ -59,7 +59,7 @@ def state(message: msg.RobotState) -> signals.RobotState:
     )
 
 
-def estimate(message: msg.Estimate | msg.Truth) -> signals.Estimate:
+def estimate(message: msg.Estimate) -> signals.Estimate:
     physics = np.array([[message.payload, *message.com_shift, message.friction]], float)
     return signals.Estimate(physics, np.array([message.velocity]))
 
@@ -70,11 +70,15 @@ def rays(message: msg.Rays) -> signals.Rays:
 
 def scans(message: msg.Rays) -> list[signals.Scan]:
     """Their poses are in base_link."""
-    return [signals.Scan(np.array([it.pose]), np.array([it.fov]), np.array([it.ranges])) for it in message.scans]
+    rows = [
+        [np.array([part], float) for part in (it.pose, it.fov, it.ranges, it.heights, it.clear, it.view)]
+        for it in message.scans
+    ]
+    return [signals.Scan(*row[:-1], row[-1].reshape(1, -1, 2)) for row in rows]  # type: ignore[call-arg, arg-type]
 
 
 def goal(message: msg.Shield) -> signals.Goal:
-    parts = (message.goal_in_base, message.heading_error, message.goal_speed_limit, message.walk)
+    parts = (message.goal_in_base, message.heading_error, message.goal_speed_limit, message.walk, message.end_in_base)
     return signals.Goal(*(np.array([part], float) for part in parts))
 
 

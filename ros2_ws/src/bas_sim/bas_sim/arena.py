@@ -23,13 +23,13 @@ class Arena:
     def __init__(
         self, episodes: Sequence[Episode], q: Floats, rng: np.random.Generator, robot_file: Path | None = None
     ) -> None:
-        self.episodes = episodes
+        self.episodes, self.starts = episodes, np.array([episode.start for episode in episodes])
         self.obstacles = np.array([episode.obstacles for episode in episodes])
         self.robots = Robots(full_world(self.obstacles.shape[1], robot_file), len(episodes), rng)
         self._build_obstacles()
         everyone = np.arange(len(episodes))
         self.robots.set_physics(everyone, Physics.join([episode.physics for episode in episodes]))
-        self.robots.place(everyone, np.array([episode.start for episode in episodes]), q)
+        self.robots.place(everyone, self.starts, q)
         events = [(event, i) for i, episode in enumerate(episodes) for event in episode.events]
         self._events = deque(sorted(events, key=lambda pair: pair[0].time))
         self._foot_friction: Floats | None = None

@@ -1,48 +1,83 @@
 """The simulated depth camera, as a driver publishes it."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
+from geometry_msgs.msg import Transform, TransformStamped
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
-from bas_core.depth import Camera
-from bas_ros.node import BasNode
-from bas_sim import depth_camera
+from bas_core.camera import Camera, Mount
+from bas_core.errors import BadInputError, unknown
+from bas_ros import messages
+from bas_ros.node import BASE, LATEST, BasNode
 from bas_sim.arena import Arena
+from bas_sim.depth_camera import IMAGE_SIZE, DepthCamera, Stereo
 from bas_sim.faults import Faults
+
+
+@dataclass(frozen=True)
+class _Model:
+    camera: Camera
+    stereo: Stereo
+    rate_hz: float
+    frame: str
+
+
+_MODELS = {
+    "generic": _Model(Camera.centred(*IMAGE_SIZE, math.radians(87)), Stereo(), 30.0, "camera_optical"),
+    "zed": _Model(
+        Camera.centred(640, 360, math.radians(85), Mount.at((0.25, 0.03, 0.12))),
+        Stereo(near=0.1, baseline=0.063, glare=0.3),
+        15.0,
+        "zed_left_camera_frame_optical",
+    ),
+    "realsense": _Model(
+        Camera.centred(848, 480, math.radians(87), Mount.at((0.28, 0.02, 0.08), pitch=math.radians(10))),
+        Stereo(near=0.2, glare=0.3, millimetres=True),
+        30.0,
+        "camera_depth_optical_frame",
+    ),
+}
 
 
 class CameraTopics:
     def __init__(self, node: BasNode, arena: Arena, faults: Faults) -> None:
-        self._node, self._arena, self._faults = node, arena, faults
-        self._period_s = 1 / node.parameter("camera_rate", 30.0, "Frames a second", (1.0, 100.0))
-        fov = np.radians(node.parameter("camera_fov", 87.0, "The width of the view in degrees", (30.0, 140.0)))
-        self._camera = Camera.centred(*depth_camera.IMAGE_SIZE, fov)
-        self._due_s, self._pixels = 0.0, b""
-        self._images = node.create_publisher(Image, "depth/image", qos_profile_sensor_data)
-        self._infos = node.create_publisher(CameraInfo, "depth/camera_info", qos_profile_sensor_data)
+        self._node, self._robots, self._faults = node, arena.robots, faults
+        if (name := node.parameter("camera", "generic", f"Which one it plays: {', '.join(_MODELS)}")) not in _MODELS:
+            raise BadInputError(unknown("camera", name, _MODELS))
+        self._model = model = _MODELS[name]
+        self.sensor = DepthCamera(model.camera, model.stereo, arena.obstacles[0])
+        self._due_s, self._depth = 0.0, np.zeros(0)
+        self.images = node.create_publisher(Image, "depth/image", qos_profile_sensor_data)
+        self.infos = node.create_publisher(CameraInfo, "depth/camera_info", qos_profile_sensor_data)
+        mount = model.camera.mount
+        translation, rotation = np.array(mount.position), mount.optical_quat
+        link = Transform(
+            translation=messages.vector_message(translation), rotation=messages.quaternion_message(rotation)
+        )
+        self._static = node.create_publisher(TFMessage, "tf_static", LATEST)
+        stamped = TransformStamped(header=Header(frame_id=BASE), child_frame_id=model.frame, transform=link)
+        self._static.publish(TFMessage(transforms=[stamped]))
 
     def update(self, time_s: float) -> None:
         if time_s < self._due_s:
             return
-        self._due_s += self._period_s
-        robots, camera, stamp = self._arena.robots, self._camera, self._node.stamp()
-        if not (self._pixels and "frozen-camera" in self._faults):
-            exact = depth_camera.render(camera, self._arena.obstacles[0], robots.position[0], robots.quat[0])
-            depth = (
-                np.full_like(exact, np.nan) if "blank-camera" in self._faults else depth_camera.spoil(exact, robots.rng)
-            )
-            self._pixels = depth.astype("<f4").tobytes()
+        self._due_s += 1 / self._model.rate_hz
+        robots, camera, stamp = self._robots, self.sensor.camera, self._node.stamp()
+        if not (self._depth.size and "frozen-camera" in self._faults):
+            self._depth = self.sensor.picture(robots.position[0], robots.quat[0], robots.rng)
+            if "blank-camera" in self._faults:
+                self._depth[:] = 0 if self.sensor.stereo.millimetres else np.nan
         if "no-camera" in self._faults:
             return
-        shape = {
-            "header": Header(stamp=stamp, frame_id="camera_optical"),
-            "width": camera.width,
-            "height": camera.height,
-        }
-        self._infos.publish(
-            CameraInfo(**shape, k=[camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0])
-        )
-        image = Image(**shape, encoding="32FC1", step=4 * camera.width)
-        image.data.frombytes(self._pixels)
-        self._images.publish(image)
+        shape = {"header": Header(stamp=stamp, frame_id=self._model.frame), "width": camera.width}
+        shape |= {"height": camera.height}
+        self.infos.publish(CameraInfo(**shape, k=[camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0]))
+        encoding = "16UC1" if self.sensor.stereo.millimetres else "32FC1"
+        image = Image(**shape, encoding=encoding, step=self._depth.strides[0])
+        image.data.frombytes(self._depth.tobytes())
+        self.images.publish(image)

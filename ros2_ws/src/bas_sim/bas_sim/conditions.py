@@ -49,6 +49,7 @@ class Flaws(Columns):
     joint_offset: Floats  # (N, 12) rad that the encoders read too much
     noise: Floats  # (N,) share of the full sensor noise
     foot_stuck: Floats  # (N, 4) what a broken foot sensor always reads, 0 or 1; NaN for a sound one
+    yaw_drift: Floats  # (N,) rad/s by which the IMU's heading runs away
 
     @classmethod
     def none(cls, count: int) -> "Flaws":
@@ -60,6 +61,7 @@ class Flaws(Columns):
             joint_offset=np.zeros(joints),
             noise=np.zeros(count),
             foot_stuck=np.full((count, 4), np.nan),
+            yaw_drift=np.zeros(count),
         )
 
     @classmethod
@@ -78,4 +80,5 @@ class Flaws(Columns):
             joint_offset=0.05 * severity() * spread(-1.0),
             noise=severity()[:, 0],
             foot_stuck=np.where(rng.random((count, 4)) < 0.04, rng.integers(0, 2, (count, 4)), np.nan),
+            yaw_drift=rng.uniform(-0.003, 0.003, count),
         )

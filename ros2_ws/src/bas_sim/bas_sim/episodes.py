@@ -9,9 +9,10 @@ from bas_core.arrays import Floats
 from bas_core.signals import COM, Parameter
 from bas_core.spec import Ranges
 from bas_core.validation import parse
-from bas_sim import obstacles
+from bas_sim import field, obstacles
 from bas_sim.conditions import Physics
-from bas_sim.paper_course import draw_course
+from bas_sim.paper_course import draw_course, vary_shapes
+from bas_sim.rooms import draw_room
 from bas_sim.scene import SECONDS_PER_GOAL, Event, Patch, Scene
 
 
@@ -41,7 +42,35 @@ def nominal(seed: int) -> Episode:
     return replace(paper(seed), physics=physics, start=np.array([0.0, 0.0, rng.uniform(-np.pi, np.pi)]))
 
 
-SUITES: dict[str, Callable[[int], Episode]] = {"paper": paper, "nominal": nominal}
+def onboard(seed: int) -> Episode:
+    """As `paper`, with boxes, poles and short walls of any height among the cylinders."""
+    episode = paper(seed)
+    return replace(episode, obstacles=vary_shapes(np.random.default_rng([seed, 3]), episode.obstacles))
+
+
+def rooms(seed: int) -> Episode:
+    shapes, goal, yaw = draw_room(np.random.default_rng([seed, 7]), seed)
+    start = np.array([0.0, 0.0, yaw])
+    return replace(paper(seed), obstacles=shapes, goals=goal[None], start=start, time_limit_s=2 * SECONDS_PER_GOAL)
+
+
+def field_course(seed: int) -> Episode:
+    return from_scene(field.course(field.condition(seed)))
+
+
+def field_sprint(seed: int) -> Episode:
+    return from_scene(field.sprint(field.condition(seed)))
+
+
+SUITES: dict[str, Callable[[int], Episode]] = {
+    "paper": paper,
+    "nominal": nominal,
+    "onboard": onboard,
+    "rooms": rooms,
+    "field": field_course,
+    "sprint": field_sprint,
+}
+EXACTLY_SENSED = ("paper", "nominal")
 
 
 def from_scene(scene: Scene, seed: int | None = None) -> Episode:

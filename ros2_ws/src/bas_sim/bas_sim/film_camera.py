@@ -5,7 +5,7 @@ import numpy as np
 
 from bas_core import frames
 from bas_core.arrays import Floats
-from bas_core.depth import Camera
+from bas_core.camera import Camera
 from bas_sim.puppet import OBSTACLE_GROUP, ROBOT_GROUP, Puppet
 
 SIZE = (800, 448)
@@ -22,7 +22,7 @@ class FilmCamera:
         # mj_multiRay culls by each body's bounding box as if the body were not turned, and would lose a swinging leg.
         boxes = puppet.model.bvh_aabb
         boxes[:, 3:], boxes[:, :3] = boxes[:, 3:] + np.abs(boxes[:, :3]), 0.0
-        left, up = np.meshgrid(*camera.slopes())
+        left, up = np.meshgrid(*camera.slopes)
         axes = frames.matrix(
             frames.multiply(frames.from_yaw(np.array(yaw)), frames.from_rotation_vector(np.array([0, _PITCH, 0])))
         )

@@ -51,7 +51,7 @@ class SimulatedGo1(BasNode):
 
         self.arena = Arena([from_scene(scene)], go1.CROUCHED_POSE, rng)
         self.firmware, self._cable = Firmware(self.arena.robots, self.faults), Cable(self.faults, rng)
-        self._camera = CameraTopics(self, self.arena, self.faults)
+        self.camera = CameraTopics(self, self.arena, self.faults)
         self._odometry = OdometryTopic(self, self.arena.robots, self.faults)
         self._judge: Judge | None = None
         self._peer: tuple[str, int] | None = None
@@ -108,7 +108,7 @@ class SimulatedGo1(BasNode):
         for packet in self._cable.carry(firmware.step(clock_s)):
             if self._peer:
                 self._socket.sendto(packet, self._peer)
-        self._camera.update(firmware.time_s)
+        self.camera.update(firmware.time_s)
         self.faults.age(FULL_TIMESTEP_S)
         if firmware.steps % _STEPS_A_TICK == 0:
             self._odometry.publish()

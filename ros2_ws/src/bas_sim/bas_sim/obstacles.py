@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from bas_core.arrays import Floats
-from bas_core.memory import SCAN_COLUMNS
+from bas_core.signals import SCAN_COLUMNS
 
 X, Y, YAW, HALF_LENGTH, HALF_WIDTH, RADIUS, HEIGHT = range(7)
 COLUMNS = 7

@@ -49,6 +49,7 @@ class Robots:
         self._dq_index = np.array([joint.dofadr[0] for joint in joints])
         self._calf_geoms = [np.flatnonzero(model.geom_bodyid == joint.bodyid[0]) for joint in joints[2::3]]
         self._commands, self._earlier_commands = np.zeros((2, count, 4, 12))
+        self._yaw_error = np.zeros(count)
         self._floor_tilt = np.tile([1.0, 0.0, 0.0, 0.0], (count, 1))
 
         # Views of the true state. The angular velocity is in the base frame, the rest in the world's.
@@ -146,6 +147,7 @@ class Robots:
         for row, value in enumerate((targets, kp, kd, feed_forward)):
             self._commands[:, row] = value
         flaws, step_s = self.flaws, self.model.opt.timestep
+        self._yaw_error += flaws.yaw_drift * duration_s
         for step in range(round(duration_s / step_s)):
             late = flaws.delay_s > (step + 0.5) * step_s
             actuators.apply_torques(
@@ -180,8 +182,9 @@ class Robots:
         wrong = self.rng.random((self.count, 4)) < _NOISE["contact"] * flaws.noise[:, None]
         contacts = (self.foot_force > CONTACT_FORCE) ^ wrong
         targets, kp, kd = (self._commands[:, row] for row in (actuators.TARGET, actuators.KP, actuators.KD))
+        drifted = frames.multiply(frames.from_yaw(self._yaw_error), self.imu_quat())
         return RobotState(
-            quat=frames.multiply(self.imu_quat(), frames.from_rotation_vector(noise("tilt", 3) * (1, 1, 0))),
+            quat=frames.multiply(drifted, frames.from_rotation_vector(noise("tilt", 3) * (1, 1, 0))),
             gyro=self.angular_velocity + noise("gyro", 3),
             q=q,
             dq=dq,

@@ -9,6 +9,7 @@ from typing import Any
 
 from bas_bringup import SHIPPED_MODELS
 from bas_bringup.network import PROFILES, namespace
+from bas_core.predictors import PREDICTORS
 
 
 def number(kind: type[int] | type[float], low: float, high: float = math.inf) -> Callable[[str], float]:
@@ -32,6 +33,12 @@ def add_bundle_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def add_predictor_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--predictor", type=str.lower, choices=PREDICTORS, default=PREDICTORS[0], help=f"default: {PREDICTORS[0]}"
+    )
+
+
 def add_run_options(parser: argparse.ArgumentParser) -> None:
     add_bundle_options(parser)
     parser.add_argument("--max-speed", type=number(float, 0, 100), metavar="V", help="m/s; replaces the scene's limit")
@@ -41,6 +48,13 @@ def print_figures(figures: dict[str, Any], as_json: bool) -> None:
     width = max(map(len, figures)) + 2
     lines = (f"{name:<{width}}{'-' if value is None else value}" for name, value in figures.items())
     print(json.dumps(figures) if as_json else "\n".join(lines), flush=True)
+
+
+def side_by_side(columns: dict[str, dict[str, Any]]) -> str:
+    rows = {"": list(columns)} | {key: [it[key] for it in columns.values()] for key in next(iter(columns.values()))}
+    return "\n".join(
+        f"{key:<24}" + "".join(f"{'-' if cell is None else cell:>11}" for cell in row) for key, row in rows.items()
+    )
 
 
 def add_namespace_option(parser: argparse.ArgumentParser, meaning: str) -> None:

@@ -18,34 +18,50 @@ from bas_tools.benchmark.sensing import Sensing
 
 
 class Fleet:
-    def __init__(self, bundle: Bundle, arena: Arena, sensing: Sensing, shield: ShieldSettings) -> None:
-        """As on the robot, it first stands, with every stage running, until the history is full."""
+    def __init__(
+        self,
+        bundle: Bundle,
+        arena: Arena,
+        sensing: Sensing,
+        shield: ShieldSettings,
+        chart: ObstacleMemory | None = None,
+    ) -> None:
+        """As on the robot, it first stands, with every stage running, until the history is full.
+
+        `chart` gets every scan too.
+        """
         self._robots, self._sensing = arena.robots, sensing
         self._spec, self._observer = spec, observer = bundle.spec, bundle.observer
         count = arena.robots.count
-        self._estimator, self._odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
-        self._memory = ObstacleMemory(spec.rays, count)
+        self._estimator, self.odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
+        self._memory, self._chart, self.now = ObstacleMemory(spec.rays, count), chart, 0.0
         self._shield = Shield(observer, bundle.network("value"), shield, count)
         self._controller = Controller(observer, bundle.network("agile"), bundle.network("recovery"))
-        for tick in range(spec.history_steps):
+        for _ in range(spec.history_steps):
             arena.update_physics(-1.0)
             self._robots.drive(spec.tick_s, go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD)
             state = self._robots.sense()
             estimate = self._estimator.update(observer.for_history(state))
-            self._odometry.update(state, estimate, spec.tick_s, running=False)
-            sensing.look(self._memory, self._odometry, tick * spec.tick_s, np.ones(count, bool))
+            self.odometry.update(state, estimate, spec.tick_s, running=False)
+            self._look(np.ones(count, bool))
 
     def think(
-        self, time_s: float, active: Bools, aim: Callable[[Floats, Floats, Rays, Estimate], Goal]
+        self, active: Bools, aim: Callable[[Floats, Floats, Rays, Estimate], Goal]
     ) -> tuple[Floats, Estimate, Decision]:
         """One tick's (N, 12) joint targets. `aim` gets the (N, 3) poses and twists as believed, and the rest."""
         spec, observer, state = self._spec, self._observer, self._robots.sense()
-        now, frame = spec.history_steps * spec.tick_s + time_s, observer.for_history(state)
+        frame = observer.for_history(state)
         estimate = self._estimator.update(frame)
-        self._odometry.update(state, estimate, spec.tick_s, running=True)
-        self._sensing.look(self._memory, self._odometry, now, active)
-        pose, twist = self._sensing.locate(self._odometry), planar_twist(state, estimate)
-        rays = self._memory.rays(pose, now)
+        self.odometry.update(state, estimate, spec.tick_s, running=True)
+        self._look(active)
+        pose, twist = self._sensing.locate(self.odometry), planar_twist(state, estimate)
+        rays = self._memory.rays(pose, self.now)
         goal = aim(pose, twist, rays, estimate)
         decision = self._shield.decide(twist, goal, rays, estimate)
         return observer.targets(self._controller.act(frame, goal, rays, estimate, decision)), estimate, decision
+
+    def _look(self, active: Bools) -> None:
+        if arrived := self._sensing.look(self.odometry, self.now, active):
+            for memory in filter(None, (self._memory, self._chart)):
+                memory.add(arrived[0], self.now, arrived[1])
+        self.now += self._spec.tick_s

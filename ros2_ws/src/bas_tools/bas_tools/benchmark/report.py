@@ -3,22 +3,31 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from bas_core.arrays import Bools
+from bas_sim import field
 from bas_sim.judge import Outcome
 from bas_tools.benchmark.runner import ERRORS, Results
+from bas_tools.options import side_by_side
 
 _Z95 = 1.959964
+_LEAST_RUN_M = 2.0  # over which drift is measured
 _ROWS = {
     "collision_pct": ("Collision", "%"),
     "reach_pct": ("Reach", "%"),
     "timeout_pct": ("Timeout", "%"),
     "peak_speed": ("Peak speed", "m/s"),
     "time_to_goal": ("Time to goal", "s"),
+    "blocked_pct": ("Reported blocked", "%"),
     "recovery_pct": ("Recovery policy drove", "%"),
     "payload_mae": ("Payload error", "kg"),
     "friction_mae": ("Friction error", ""),
     "com_mae": ("CoM error", "m"),
     "velocity_mae": ("Velocity error", "m/s"),
     "estimation_loss": ("Estimation loss", ""),
+    "odometry_drift_pct": ("Odometry drift", "%"),
+    "odometry_drift_p99_pct": ("  99th percentile", "%"),
 }
 
 
@@ -45,7 +54,32 @@ def summarise(results: Results) -> dict[str, Any]:
     figures["recovery_pct"] = mean(100 * results.recovery_ticks.sum(), results.ticks.sum())
     for name, total in zip(ERRORS, results.error_sums.sum(axis=0), strict=True):
         figures[name] = mean(total, results.scored_ticks.sum())
+    figures["blocked_pct"] = 100 * float(results.blocked.mean())
+    far = (results.run_m > _LEAST_RUN_M) & (results.outcome != Outcome.COLLISION)
+    drift = 100 * results.drift_m[far] / results.run_m[far]
+    figures["odometry_drift_pct"] = mean(drift.sum(), len(drift))
+    figures["odometry_drift_p99_pct"] = float(np.percentile(drift, 99)) if len(drift) else None
     return figures
+
+
+def summarise_field(courses: Results, sprints: Results, seeds: range) -> dict[str, Any]:
+    """The courses' figures, and both trials' in all and for each condition."""
+
+    def trials(rows: Bools) -> dict[str, Any]:
+        if not rows.any():
+            return dict.fromkeys(("safe_pct", "reach_pct", "sprint_time", "sprint_failed"))
+        timed = rows & (sprints.outcome != Outcome.COLLISION) & ~np.isnan(sprints.sprint_s)
+        return {
+            "safe_pct": round(100 * float((courses.outcome[rows] != Outcome.COLLISION).mean()), 2),
+            "reach_pct": round(100 * float((courses.outcome[rows] == Outcome.REACH).mean()), 2),
+            "sprint_time": round(float(sprints.sprint_s[timed].mean()), 3) if timed.any() else None,
+            "sprint_failed": int((rows & ~timed).sum()),
+        }
+
+    conditions = np.array([field.condition(seed) for seed in seeds])
+    each = {name: trials(conditions == name) for name in field.CONDITIONS}
+    overall = trials(np.ones(len(seeds), bool))
+    return overall | summarise(courses) | {"conditions": each | {"all": overall}}
 
 
 def table(figures: dict[str, Any]) -> str:
@@ -55,4 +89,6 @@ def table(figures: dict[str, Any]) -> str:
         interval = figures.get(f"{key}_interval")
         bounds = "  (95%: {:.2f} to {:.2f})".format(*interval) if interval else ""
         lines.append(f"{label:<22}{value:>8} {unit}{bounds}".rstrip())
+    if "conditions" in figures:
+        lines += ["", side_by_side(figures["conditions"])]
     return "\n".join(lines)

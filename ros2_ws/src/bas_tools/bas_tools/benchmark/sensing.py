@@ -1,5 +1,6 @@
 """How the robots in the benchmark learn where they and the obstacles are."""
 
+import math
 from collections import deque
 from dataclasses import replace
 from typing import Protocol
@@ -7,18 +8,18 @@ from typing import Protocol
 import numpy as np
 
 from bas_core import frames
-from bas_core.arrays import Bools, Floats
-from bas_core.depth import Camera, scan_from_depth
+from bas_core.arrays import Bools, Floats, Ints
+from bas_core.camera import Camera, Mount
+from bas_core.depth import RayPredictor
 from bas_core.estimator import Odometry
-from bas_core.memory import ObstacleMemory
 from bas_core.signals import Scan
-from bas_core.spec import Spec
-from bas_sim import depth_camera
 from bas_sim.arena import Arena
 from bas_sim.conditions import Flaws
+from bas_sim.depth_camera import IMAGE_SIZE, DepthCamera, Stereo
 from bas_sim.obstacles import exact_scan
 
 _PAPER_FOV, _PAPER_RANGE = np.pi / 2, 6.0
+_MOUNT_ERROR = math.radians(2)
 
 
 class Sensing(Protocol):
@@ -28,8 +29,13 @@ class Sensing(Protocol):
     def place(self, xy: Floats) -> Floats:
         """(N, 2) points of the world in the frame that the robots navigate in."""
 
-    def look(self, memory: ObstacleMemory, odometry: Odometry, time_s: float, active: Bools) -> None:
-        """Give the memory the frames that arrive in this tick."""
+    def look(self, odometry: Odometry, time_s: float, active: Bools) -> tuple[Scan, Ints] | None:
+        """The frames that arrive in this tick, and whose they are."""
+
+
+def in_odom(arena: Arena, xy: Floats) -> Floats:
+    """(N, 2) points of the floor in each robot's odom, which is level and starts where the robot did."""
+    return frames.turn((xy - arena.starts[:, :2]) * np.cos(arena.robots.physics.slope), -arena.starts[:, 2])
 
 
 class ExactSensing:
@@ -44,23 +50,26 @@ class ExactSensing:
     def place(self, xy: Floats) -> Floats:
         return xy
 
-    def look(self, memory: ObstacleMemory, odometry: Odometry, time_s: float, active: Bools) -> None:
-        pose, fov = self._arena.robots.pose(), np.full(len(active), _PAPER_FOV)
-        memory.add(Scan(pose, fov, exact_scan(self._arena.obstacles, pose, fov, _PAPER_RANGE)), time_s)
+    def look(self, odometry: Odometry, time_s: float, active: Bools) -> tuple[Scan, Ints] | None:
+        ids = np.flatnonzero(active)
+        pose, fov = self._arena.robots.pose()[ids], np.full(len(ids), _PAPER_FOV)
+        return Scan.of_ranges(pose, fov, exact_scan(self._arena.obstacles[ids], pose, fov, _PAPER_RANGE)), ids
 
 
 class OnboardSensing:
-    """Nothing that a real robot would not have: flawed hardware, late and noisy depth images, and odometry."""
+    """Nothing that a real robot would not have: flawed hardware, late and faulty depth images, and odometry."""
 
-    def __init__(self, arena: Arena, spec: Spec, rng: np.random.Generator) -> None:
-        self._arena, self._spec, self._rng = arena, spec, rng
+    def __init__(self, arena: Arena, predictor: RayPredictor, rng: np.random.Generator) -> None:
+        self._arena, self._predictor, self._rng = arena, predictor, rng
         count = arena.robots.count
         arena.robots.flaws.assign(np.arange(count), Flaws.draw(rng, count))
-        self._start = np.array([episode.start for episode in arena.episodes])
-        fovs = np.radians(rng.uniform(69, 102, count))
-        self._cameras = [Camera.centred(*depth_camera.IMAGE_SIZE, fov) for fov in fovs]
-        errors = np.radians(rng.uniform(-2, 2, count))
-        self._as_mounted = [replace(camera, pitch=error) for camera, error in zip(self._cameras, errors, strict=True)]
+        self._cameras = [Camera.centred(*IMAGE_SIZE, fov) for fov in np.radians(rng.uniform(69, 102, count))]
+        errors = rng.uniform(-_MOUNT_ERROR, _MOUNT_ERROR, (count, 3))
+        errors /= np.maximum(np.linalg.norm(errors, axis=1, keepdims=True) / _MOUNT_ERROR, 1.0)
+        self._sensors = [
+            DepthCamera(replace(camera, mount=Mount.at(camera.mount.position, *error)), Stereo.draw(rng), obstacles)
+            for camera, error, obstacles in zip(self._cameras, errors, arena.obstacles, strict=True)
+        ]
         self._period_s, self._delay_s = 1 / rng.choice((15, 30), count), rng.uniform(0.04, 0.08, count)
         self._next_frame_s = np.zeros(count)
         self._on_the_way: list[deque[tuple[float, Scan]]] = [deque() for _ in range(count)]
@@ -69,18 +78,15 @@ class OnboardSensing:
         return odometry.pose()
 
     def place(self, xy: Floats) -> Floats:
-        return frames.seen_from(self._start, xy)
+        return in_odom(self._arena, xy)
 
-    def look(self, memory: ObstacleMemory, odometry: Odometry, time_s: float, active: Bools) -> None:
+    def look(self, odometry: Odometry, time_s: float, active: Bools) -> tuple[Scan, Ints] | None:
         robots = self._arena.robots
         for i in np.flatnonzero(active & (self._next_frame_s <= time_s)):
             self._next_frame_s[i] += self._period_s[i]
-            image = depth_camera.render(
-                self._as_mounted[i], self._arena.obstacles[i], robots.position[i], robots.quat[i]
-            )
-            image = depth_camera.spoil(image, self._rng)
-            scan = scan_from_depth(image, self._cameras[i], odometry.xy[i], odometry.quat[i], self._spec.rays.max_range)
+            image = self._sensors[i].picture(robots.position[i], robots.quat[i], self._rng)
+            scan = self._predictor.scan(image, self._cameras[i], odometry.xy[i], odometry.quat[i])
             self._on_the_way[i].append((time_s + self._delay_s[i], scan))
-        for robot, queue in enumerate(self._on_the_way):
-            while queue and queue[0][0] <= time_s:
-                memory.add(queue.popleft()[1], time_s, np.array([robot]))
+        ids = [robot for robot, queue in enumerate(self._on_the_way) if queue and queue[0][0] <= time_s]
+        arrived = [vars(self._on_the_way[robot].popleft()[1]).values() for robot in ids]
+        return (Scan(*map(np.concatenate, zip(*arrived, strict=True))), np.array(ids)) if ids else None

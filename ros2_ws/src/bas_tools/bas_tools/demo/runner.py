@@ -32,6 +32,7 @@ class Run:
         self._verdicts: list[Verdict] = []
         self._ticks: list[tuple[float, float]] = []  # when each came, and its latency, since the first goal
         self._began = self._verdict_at = math.nan
+        self._blocked = False
 
     def play(self, mishaps: Sequence[Mishap] = ()) -> dict[str, Any]:
         """The figures that `bas demo --json` prints."""
@@ -83,6 +84,7 @@ class Run:
             if (verdict := stack.verdict) and self._has_news():
                 self._verdicts.append(verdict)
                 self._verdict_at = time.monotonic()
+                self._blocked |= stack.blocked
                 self._watch(self._verdicts)
                 if (stateless := stateless + 1) > _MOST_STATELESS:
                     return "the bridge is silent"
@@ -112,4 +114,5 @@ class Run:
             "latency_p99_ms": p99,
             "real_time_factor": last.time / (self._verdict_at - self._began) if self._verdicts else math.nan,
         }
-        return {name: None if math.isnan(value) else round(float(value), 3) for name, value in figures.items()}
+        rounded = {name: None if math.isnan(value) else round(float(value), 3) for name, value in figures.items()}
+        return {"blocked": self._blocked} | rounded

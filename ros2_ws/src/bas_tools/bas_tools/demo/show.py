@@ -25,7 +25,7 @@ def show(scene: Scene, name: str, mishaps: Sequence[Mishap], args: argparse.Name
     recorder: Parameters = {"bags": str(default_home())}
     if args.record:
         recorder |= {"record": True, "record_depth": args.record_depth, "output": str(empty_folder(args.record))}
-    parameters: dict[str, Parameters] = {"recorder": recorder, "sim_go1": {"scene_name": name}}
+    parameters: dict[str, Parameters] = {"recorder": recorder, "sim_go1": {"scene_name": name, "camera": args.camera}}
     display, video, viewer = Display(scene, live=sys.stdout.isatty() and not args.json), None, None
     if args.video:
         from bas_tools.demo.video import Video

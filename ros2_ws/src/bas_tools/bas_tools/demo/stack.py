@@ -49,6 +49,10 @@ class Stack(Client):
         listeners = sum(self.graph.processes[name].poll() is None for name in _LISTENERS)
         return self._answered_in_run >= 2 and self._goal_poses.get_subscription_count() >= listeners
 
+    @property
+    def blocked(self) -> bool:
+        return bool((shield := self._shields.latest()) and shield.blocked)
+
     def caption(self) -> str:
         estimate, shield = self._estimates.latest(), self._shields.latest()
         parts = captions(self.state.mode, estimate, shield) if estimate and shield else []

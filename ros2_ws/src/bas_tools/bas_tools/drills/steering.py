@@ -10,6 +10,7 @@ import numpy as np
 from bas_core import frames, go1
 from bas_core.arrays import Floats
 from bas_core.bundle import Bundle
+from bas_core.depth import RayPredictor
 from bas_core.signals import Estimate, Goal, Rays
 from bas_core.steering import SURE_SWERVE, Steering, within_swerve
 from bas_sim import episodes, obstacles
@@ -47,8 +48,9 @@ class _Driven:
         self._bundle, self.rng = Bundle(models), np.random.default_rng([seeds[0], 4])
         floors = [replace(episodes.paper(seed), obstacles=wall) for seed, wall in zip(seeds, walls, strict=True)]
         arena, spec = Arena(floors, go1.BRACED_POSE, self.rng), self._bundle.spec
-        self._fleet = Fleet(self._bundle, arena, OnboardSensing(arena, spec, self.rng), self._bundle.manifest.shield)
-        self.robots, self.steering, self._time_s = arena.robots, Steering(spec, np.inf, len(seeds)), 0.0
+        sensing = OnboardSensing(arena, RayPredictor(self._bundle.network("rays")), self.rng)
+        self._fleet = Fleet(self._bundle, arena, sensing, self._bundle.manifest.shield)
+        self.robots, self.steering = arena.robots, Steering(spec, np.inf, len(seeds))
 
     def drive(self, asked: Floats, seconds: float) -> Floats:
         """(ticks + 1, N, 3) the true poses."""
@@ -58,8 +60,7 @@ class _Driven:
             return self.steering.goal(asked, twist, rays, estimate)
 
         for _ in range(round(seconds / spec.tick_s)):
-            robots.drive(spec.tick_s, self._fleet.think(self._time_s, ~robots.fallen, aim)[0], spec.kp, spec.kd)
-            self._time_s += spec.tick_s
+            robots.drive(spec.tick_s, self._fleet.think(~robots.fallen, aim)[0], spec.kp, spec.kd)
             poses.append(robots.pose())
         return np.array(poses)
 

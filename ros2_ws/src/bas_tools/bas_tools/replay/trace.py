@@ -84,7 +84,7 @@ def trace(recording: Recording, bundle: Bundle, rebuild_rays: bool, progress: Ca
             sightings.add(pose, tick.rays)
         if tick.shield and tick.shield.goal_id not in (0, goal_id) and not tick.shield.trouble.cause:
             goal_id = tick.shield.goal_id
-            goals.append(frames.placed_at(pose, tick.shield.goal_in_base))
+            goals.append(frames.placed_at(pose, tick.shield.end_in_base))
         timing = tick.time_s, state.mode == Mode.RUN, 1000 * state.command_latency
         table.add(*timing, *pose, *([*_recorded(tick), *_replayed(tick, answer)] if upright else [_NONE] * 13))
         progress()

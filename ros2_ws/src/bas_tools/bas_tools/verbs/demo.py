@@ -4,6 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from bas_bringup.graph import CAMERAS
 from bas_core.errors import BadInputError
 from bas_tools.options import add_run_options, number
 
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--seed", type=number(int, 0, 2**32), metavar="N", help="that episode of the `paper` suite")
     parser.add_argument("--payload", type=number(float, -4, 30), metavar="KG", help="replaces the scene's")
     parser.add_argument("--friction", type=number(float, 0.01, 5), metavar="MU", help="replaces the scene's")
+    parser.add_argument("--camera", type=str.lower, choices=CAMERAS, default="generic", help="the one to simulate")
     parser.add_argument("--lockstep", action="store_true", help="wait for each tick's command; for a busy computer")
     parser.add_argument(
         "--fault",

@@ -1,4 +1,4 @@
-"""Measure the safety rules against the simulated Go1."""
+"""Measure the safety rules and the ray predictor in simulation."""
 
 import argparse
 import json
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bas_tools.options import add_bundle_options, number, print_figures
+from bas_tools.options import add_bundle_options, number, print_figures, side_by_side
 
 EXTRA = "sim"
 
@@ -20,13 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     braking.add_argument("--speed", type=number(float, 0.2, 4), metavar="V", help="m/s (default: full speed)")
     steering = drills.add_parser("steering", help="how well cmd_vel is followed, and whether silence stops it")
     steering.add_argument("--wall", action="store_true", help="instead, drive at full speed straight at a wall")
-    for drill in (braking, steering):
+    rays = drills.add_parser("rays", help="the ray predictors' errors on cameras and shapes that are new to them")
+    rays.add_argument("--mujoco", action="store_true", help="take the pictures with MuJoCo's renderer; it needs OpenGL")
+    for drill in (braking, steering, rays):
         drill.add_argument("--episodes", type=number(int, 1, 100_000), default=1000, metavar="N", help="default: 1000")
         drill.add_argument("--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="of the first episode")
     soak = drills.add_parser("soak", help="a long run of goals in the real graph")
     soak.add_argument("--minutes", type=number(float, 0.1, 1440), default=30.0, metavar="M", help="default: 30")
     soak.add_argument("--record", type=Path, metavar="DIR", help="write a bag into this new folder")
-    for drill in (reactions, braking, steering, soak):
+    for drill in (reactions, braking, steering, rays, soak):
         add_bundle_options(drill)
 
 
@@ -36,6 +38,8 @@ def run(args: argparse.Namespace) -> int:
     Bundle(args.models)
     if args.drill == "reactions":
         return _reactions(args)
+    if args.drill == "rays":
+        return _rays(args)
     if args.drill == "braking":
         from bas_tools.drills import braking
 
@@ -50,6 +54,14 @@ def run(args: argparse.Namespace) -> int:
         figures = soak.run(args.models, args.minutes, args.record, sys.stderr.isatty())
     print_figures(figures, args.json)
     return int(bool(figures.get("fault")))
+
+
+def _rays(args: argparse.Namespace) -> int:
+    from bas_tools.drills import rays
+
+    figures = rays.run(args.models, args.mujoco, range(args.seed, args.seed + args.episodes), sys.stderr.isatty())
+    print(json.dumps(figures) if args.json else side_by_side(figures))
+    return 0
 
 
 def _reactions(args: argparse.Namespace) -> int:

@@ -3,27 +3,31 @@
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from bas_tools.options import add_run_options, number
+from bas_tools.options import add_predictor_option, add_run_options, number
 
 EXTRA = "sim"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--suite", type=str.lower, choices=("paper", "nominal"), help="default: paper")
+    source.add_argument(
+        "--suite", type=str.lower, choices=("paper", "nominal", "onboard", "rooms", "field"), help="default: paper"
+    )
     source.add_argument("--scene", type=Path, metavar="FILE", help="a scene, sensed as a real robot would")
     parser.add_argument("--episodes", type=number(int, 1, 1_000_000), default=1000, metavar="N", help="default: 1000")
     parser.add_argument("--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="of the first episode")
     parser.add_argument(
         "--method",
         type=str.lower,
-        choices=("bas", "bas-agile"),
+        choices=("bas", "bas-agile", "bas-direct"),
         default="bas",
-        help="bas-agile has no shield",
+        help="bas-agile has no shield; bas-direct takes no detours",
     )
     parser.add_argument("--robot-model", type=Path, metavar="FILE", help="an MJCF of a Go1 to use in place of ours")
+    add_predictor_option(parser)
     add_run_options(parser)
 
 
@@ -38,8 +42,13 @@ def run(args: argparse.Namespace) -> int:
     Bundle(args.models)
     full_world(0, args.robot_model)
 
-    trial = runner.Trial(args.models, source, args.method == "bas", args.max_speed, args.robot_model)
-    results = runner.run(trial, range(args.seed, args.seed + args.episodes), show_progress=sys.stderr.isatty())
-    figures = report.summarise(results)
+    trial = runner.Trial(args.models, source, args.method, args.max_speed, args.robot_model, args.predictor)
+    seeds, show_progress = range(args.seed, args.seed + args.episodes), sys.stderr.isatty()
+    results = runner.run(trial, seeds, show_progress)
+    if source == "field":
+        sprints = runner.run(replace(trial, source="sprint"), seeds, show_progress)
+        figures = report.summarise_field(results, sprints, seeds)
+    else:
+        figures = report.summarise(results)
     print(json.dumps(figures) if args.json else report.table(figures))
     return 0

@@ -1,4 +1,4 @@
-"""Poses from any frame of the tf tree into odom."""
+"""Poses from one frame of the tf tree into another."""
 
 import struct
 from collections import deque
@@ -16,32 +16,38 @@ from bas_core import frames
 from bas_core.arrays import Floats
 from bas_ros import unpack
 from bas_ros.mailbox import Mailbox
-from bas_ros.node import ODOM
 
 _KEPT = 200  # messages. Our own push one out within 3 s, so a transform whose source has stopped is not used.
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
 class Transforms:
-    """Only a goal needs it, so the messages stay serialised until one comes."""
+    """They are seldom needed, so the messages stay serialised until then."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, moving: bool) -> None:
+        """Unless `moving`, it follows only the fixed transforms."""
+        topics = {"tf": QoSProfile(depth=_KEPT, reliability=ReliabilityPolicy.BEST_EFFORT)} if moving else {}
+        topics |= {"tf_static": QoSProfile(depth=_KEPT, durability=DurabilityPolicy.TRANSIENT_LOCAL)}
         self._sources: list[tuple[Mailbox, deque[bytes]]] = [
-            (Mailbox(node, TFMessage, topic, qos), deque(maxlen=_KEPT))
-            for topic, qos in {
-                "tf": QoSProfile(depth=_KEPT, reliability=ReliabilityPolicy.BEST_EFFORT),
-                "tf_static": QoSProfile(depth=_KEPT, durability=DurabilityPolicy.TRANSIENT_LOCAL),
-            }.items()
+            (Mailbox(node, TFMessage, topic, qos), deque(maxlen=_KEPT)) for topic, qos in topics.items()
         ]
 
-    def to_odom(self, frame: str, position: Floats, quat: Floats) -> tuple[Floats, Floats] | None:
-        """By the newest transforms; None if they do not connect the two."""
+    def refresh(self) -> bool:
+        """Whether any have come since the last call."""
+        news = False
         for mailbox, kept in self._sources:
-            kept.extend(data for data, _ in mailbox.drain())
+            for data, _ in mailbox.drain():
+                kept.append(data)
+                news = True
+        return news
+
+    def express(self, frame: str, target: str, position: Floats, quat: Floats) -> tuple[Floats, Floats] | None:
+        """A pose of `frame` in `target`, by the newest transforms; None if they do not connect the two."""
+        self.refresh()
         link_above = cache(self._link_above)
         root, position, quat = _to_root(link_above, frame, position, quat)
-        odom_root, origin, turn = _to_root(link_above, ODOM, np.zeros(3), np.array([1.0, 0.0, 0.0, 0.0]))
-        if root is None or root != odom_root:
+        target_root, origin, turn = _to_root(link_above, target, np.zeros(3), np.array([1.0, 0.0, 0.0, 0.0]))
+        if root is None or root != target_root:
             return None
         return frames.to_body(turn, position - origin), frames.multiply(turn * _CONJUGATE, quat)
 

@@ -1,0 +1,67 @@
+"""Leads the agile policy round walls. By itself it dodges what it sees, but it does not look for a door."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+
+from bas_core import frames
+from bas_core.arrays import Bools, Floats, Ints
+from bas_core.memory import ObstacleMemory
+from bas_core.route import route
+from bas_core.signals import SCAN_COLUMNS, Goal, Scan
+from bas_core.spec import Spec
+
+_CHART_S, _CHART_POINTS, _CHART_SPACING = 30.0, 1024, 0.1  # it holds more than the rays' memory, and for longer
+_TICKS_A_ROUTE = 10
+_ASIDE = tuple(
+    map(float, os.environ.get("ASIDE", "0.5,0.25").split(","))
+)  # rad between the way and the goal from which a detour starts, and below which it ends
+_STUCK_S = float(os.environ.get("STUCK", 0.7))
+_LEAD = float(
+    os.environ.get("LEAD", 2.0)
+)  # m; a nearer waypoint is shown at this distance, or the policy would stop at it
+_SPEED = float(os.environ.get("DSPEED", 2.0))  # m/s
+
+
+class Detours:
+    def __init__(self, spec: Spec, count: int) -> None:
+        self.chart = ObstacleMemory(replace(spec.rays, memory_s=_CHART_S), count, _CHART_POINTS, _CHART_SPACING)
+        self._waypoints, self._beyond = np.zeros((count, 2)), np.zeros(count)  # and the m from there on
+        self._due_in = np.zeros(count, int)
+        self._following, self.shut = np.zeros((2, count), bool)  # shut: no way leads to the goal
+        # Run the compiled loops once now, so that no tick waits for the compiler.
+        self.chart.add(
+            Scan.of_ranges(np.zeros((count, 3)), np.ones(count), np.full((count, SCAN_COLUMNS), np.nan)), 0.0
+        )
+        route(self.chart.points(0), np.zeros(3), np.zeros(2))
+
+    def restart(self, ids: Ints) -> None:
+        """For a new goal. The chart stays."""
+        self._due_in[ids], self._following[ids], self.shut[ids] = 0, False, False
+
+    def lead(self, goal: Goal, pose: Floats, stalled_s: Floats, active: Bools, time_s: float) -> tuple[Goal, Floats]:
+        """The goal for the policy, and the (N,) m that are left to go."""
+        distance = np.linalg.norm(goal.in_base, axis=1)
+        for i in np.flatnonzero(active & (self._due_in <= 0)):
+            end = frames.placed_at(pose[i], goal.in_base[i])
+            waypoint, length, found = route(self.chart.points(i, since_s=time_s - _CHART_S), pose[i].copy(), end)
+            (x, y), (goal_x, goal_y) = waypoint - pose[i, :2], end - pose[i, :2]
+            aside, near = abs(np.arctan2(x * goal_y - y * goal_x, x * goal_x + y * goal_y)), np.hypot(x, y)
+            roundabout = length > 1.15 * distance[i] + 0.5
+            wanted = aside > _ASIDE[int(self._following[i])] or roundabout or stalled_s[i] > _STUCK_S
+            self._following[i], self.shut[i] = not found or (wanted and length > 1.0), not found
+            self._waypoints[i], self._beyond[i], self._due_in[i] = waypoint, (length - near) * found, _TICKS_A_ROUTE
+        self._due_in -= 1
+        if not self._following.any():
+            return goal, distance
+        toward, on = frames.seen_from(pose, self._waypoints), self._following
+        near = np.linalg.norm(toward, axis=1)
+        toward *= (np.maximum(near, np.minimum(_LEAD, near + self._beyond)) / np.maximum(near, 1e-6))[:, None]
+        led = Goal(
+            in_base=np.where(on[:, None], toward, goal.in_base),
+            heading_error=np.where(on, np.nan, goal.heading_error),
+            speed_limit=np.minimum(goal.speed_limit, np.where(on, _SPEED, np.inf)),
+            end_in_base=goal.in_base,
+        )
+        return led, np.where(self.shut, np.inf, np.where(on, near + self._beyond, distance))

@@ -1,0 +1,89 @@
+"""The way to a goal: round walls, with turns on the spot, until the robot has arrived or gets no nearer.
+
+The agile policy does not turn on the spot, so those turns are asked of the recovery policy.
+"""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+
+from bas_core.arrays import Bools, Floats, Ints
+from bas_core.detours import Detours
+from bas_core.signals import GOAL_TOLERANCE, Goal
+from bas_core.spec import Spec
+
+_PROGRESS = 0.1  # m or rad nearer than ever before
+_NEAR, _LINGER_S = 0.3, 1.0  # it is there when so near, or when it has come no nearer for so long within the tolerance
+_ALIGNED, _FACING, _ASIDE = 0.15, 0.4, 1.0  # rad from the goal's heading; and from its bearing
+_SLOW, _SLOW_S = np.array([0.25, 0.25, 0.5]), 0.3  # the twist of a robot that has come to rest, and for how long
+_HESITATION_S, _ABOUT_TURN_S = float(os.environ.get("HES", 0.5)), 4.0
+_GAIN, _FASTEST = np.array([1.0, 1.0, 2.5]), np.array([0.2, 0.2, 1.2])  # 1/s, and the twist that bounds it
+_MOVED, _SEARCH_S = 0.5, 30.0  # m that show a blocked robot to be looking for a way round, and how long it may
+
+
+class Pilot:
+    def __init__(self, spec: Spec, blocked_after_s: float, count: int, detours: bool = True) -> None:
+        self._tick_s, self._blocked_after_s, self._routed = spec.tick_s, blocked_after_s, detours
+        self._detours, self._anchor = Detours(spec, count), np.zeros((count, 2))
+        self.chart = self._detours.chart  # give it every scan
+        self._stalled_s, self._stayed_s, self._nearest, self._slow_s, self._turned_s, self._way = np.zeros((6, count))
+        self._there = np.zeros(count, bool)
+        self.restart(np.arange(count))
+
+    @property
+    def arrived(self) -> Bools:
+        return self._slow_s >= _SLOW_S
+
+    @property
+    def blocked(self) -> Bools:
+        """It has long come no nearer. It may still be looking for a way round."""
+        return self._stalled_s >= self._blocked_after_s
+
+    @property
+    def hopeless(self) -> Bools:
+        stuck = self._detours.shut | (self._stayed_s >= self._blocked_after_s) | (self._stalled_s >= _SEARCH_S)
+        return self.blocked & stuck
+
+    def restart(self, ids: Ints) -> None:
+        """For a new goal."""
+        for state in (self._stalled_s, self._stayed_s, self._slow_s, self._turned_s, self._way, self._there):
+            state[ids] = 0
+        self._nearest[ids] = np.inf
+        self._detours.restart(ids)
+
+    def aim(self, target: Floats, speed_limit: Floats, pose: Floats, twist: Floats, time_s: float) -> Goal:
+        """One tick toward (N, 3) targets. Its `walk` is for `Steering.carry_out`."""
+        goal = Goal.toward(target, pose, speed_limit)
+        distance, turn = np.linalg.norm(goal.in_base, axis=1), np.abs(np.nan_to_num(goal.heading_error))
+        there = (distance < GOAL_TOLERANCE) & (self._there | (distance < _NEAR) | (self._stalled_s > _LINGER_S))
+        self._nearest[there & ~self._there] = np.inf
+        self._detours.restart(np.flatnonzero(there))
+        led, left = self._detours.lead(goal, pose, self._stalled_s, ~there & (speed_limit > 0) & self._routed, time_s)
+        self._there, slow = there, (np.abs(twist) < _SLOW).all(axis=1)
+        self._slow_s = (self._slow_s + self._tick_s) * (there & (turn < _ALIGNED) & slow)
+        self._note_progress(np.where(there, turn, left), pose[:, :2], np.minimum(2 * speed_limit, 1.0))
+
+        turning = self._turns_about(led.in_base, slow & ~there & (speed_limit > 0))
+        self._turned_s += self._tick_s * turning
+        self._stalled_s += self._tick_s * ~turning
+        self._stayed_s += self._tick_s * ~turning
+        aligning = np.clip(_GAIN * np.column_stack([goal.in_base, goal.heading_error]), -_FASTEST, _FASTEST)
+        walk = np.where((there & ~np.isnan(goal.heading_error))[:, None], aligning, np.nan)
+        walk[turning] = self._way[turning, None] * _FASTEST * (0, 0, 1)
+        return replace(led, walk=walk)
+
+    def _note_progress(self, left: Floats, xy: Floats, scale: Floats) -> None:
+        nearer = left < self._nearest - _PROGRESS * scale
+        moved = nearer | (np.linalg.norm(xy - self._anchor, axis=1) > _MOVED * scale)
+        self._nearest[nearer], self._stalled_s[nearer] = left[nearer], 0.0
+        self._anchor[moved], self._stayed_s[moved], self._turned_s[moved] = xy[moved], 0.0, 0.0
+
+    def _turns_about(self, ahead: Floats, at_rest: Bools) -> Bools:
+        """With a goal behind it and little room or a low speed limit, the agile policy can stand undecided for good."""
+        bearing = np.arctan2(ahead[:, 1], ahead[:, 0])
+        far = np.linalg.norm(ahead, axis=1) > _NEAR
+        starts = (self._way == 0) & at_rest & far & (np.abs(bearing) > _ASIDE) & (self._stalled_s >= _HESITATION_S)
+        self._way[starts] = np.sign(bearing[starts])
+        self._way[(np.abs(bearing) < _FACING) | (self._turned_s > _ABOUT_TURN_S) | self._there] = 0.0
+        return self._way != 0

@@ -1,0 +1,1 @@
+"""`bas bench`: our speed beside that of the published design."""

@@ -1,0 +1,1 @@
+"""`bas rays`: one saved depth image."""

@@ -40,11 +40,14 @@ class EstimatorTrainer:
         self._samples.clear()
         self.optimizer.param_groups[0]["lr"] = rate_share * self._settings.learning_rate
         network, physics, velocity = self.network, self._layout["physics"], self._layout["velocity"]
-        errors = []
+        errors, weight, count = [], self._settings.velocity_weight, histories.shape[1] // network.patch_steps
+        ends = range(max(count - 3, 2), count + 1)  # the histories cut a little short are samples too
         for rows in torch.randperm(len(histories)).chunk(max(len(histories) // self._settings.minibatch, 1)):
             patches, truth = network.encode(histories[rows]), network.outputs(truths[rows])
-            guess = network.physics(patches), network.velocities(patches)
-            loss = mse_loss(guess[0], truth[:, -1, physics]) + 3 * mse_loss(guess[1], truth[..., velocity])
+            guess = network.physics(patches), torch.stack([network.velocity(patches[:, :end]) for end in ends], 1)
+            loss = mse_loss(guess[0], truth[:, -1, physics]) + weight * mse_loss(
+                guess[1], truth[:, -len(ends) :, velocity]
+            )
             descend(self.optimizer, loss, workers)
             errors.append((torch.cat([guess[0], guess[1][:, -1]], 1).detach() - truth[:, -1]).abs().mean(0))
         error = self._layout.unpack((torch.stack(errors).mean(0) * network.outputs.spread).numpy())

@@ -48,7 +48,7 @@ class EstimatorNetwork(nn.Module):
     """(N, steps, frame) -> (N, estimate).
 
     One small encoder reads each patch of a few steps. Physics comes from the patches' means, and
-    velocity from the last two. A rollout can therefore encode each patch once, as it arrives.
+    velocity from the last two and those means. A rollout can therefore encode each patch once, as it arrives.
     """
 
     def __init__(self, observer: Observer, settings: Estimator) -> None:
@@ -57,9 +57,9 @@ class EstimatorNetwork(nn.Module):
         self.features = settings.encoder[-1]
         self.inputs, self.outputs = Normaliser(observer.frame), Normaliser(observer.estimate)
         self.encoder = nn.Sequential(*layers(self.patch_steps * observer.frame.size, *settings.encoder), nn.SiLU())
-        self.physics_head, self.velocity_head = (
-            nn.Sequential(*layers(2 * self.features, *settings.head, term.size)) for term in observer.estimate.terms
-        )
+        physics, velocity = observer.estimate.terms
+        self.physics_head = nn.Sequential(*layers(2 * self.features, *settings.head, physics.size))
+        self.velocity_head = nn.Sequential(*layers(4 * self.features, *settings.head, velocity.size))
 
     def encode(self, frames: Tensor) -> Tensor:
         """(N, patches * patch_steps, frame) -> (N, patches, features)."""
@@ -67,17 +67,21 @@ class EstimatorNetwork(nn.Module):
 
     def physics(self, patches: Tensor) -> Tensor:
         """(N, 5), normalised. The mean of the newest patches lets it follow a change quickly."""
-        return self.physics_head(torch.cat([patches.mean(1), patches[:, -3:].mean(1)], dim=-1))
+        return self.physics_head(_means(patches))
 
-    def velocities(self, patches: Tensor) -> Tensor:
-        """(N, patches - 1, 3), normalised: at the end of each patch but the first."""
-        return self.velocity_head(torch.cat([patches[:, :-1], patches[:, 1:]], dim=-1))
+    def velocity(self, patches: Tensor) -> Tensor:
+        """(N, 3), normalised. Feet that slip say little, so it also needs what went before."""
+        return self.velocity_head(torch.cat([patches[:, -2], patches[:, -1], _means(patches)], dim=-1))
 
     def decode(self, patches: Tensor) -> Tensor:
-        return self.outputs.undo(torch.cat([self.physics(patches), self.velocities(patches[:, -2:])[:, 0]], dim=-1))
+        return self.outputs.undo(torch.cat([self.physics(patches), self.velocity(patches)], dim=-1))
 
     def forward(self, history: Tensor) -> Tensor:
         return self.decode(self.encode(history))
+
+
+def _means(patches: Tensor) -> Tensor:
+    return torch.cat([patches.mean(1), patches[:, -3:].mean(1)], dim=-1)
 
 
 class Networks:

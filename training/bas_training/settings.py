@@ -14,7 +14,7 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 100_000_000  # robot-steps, over all workers
+    steps: PositiveInt = 95_000_000  # robot-steps, over all workers
     robots: PositiveInt = 1024  # over all workers
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2
@@ -129,6 +129,7 @@ class Estimator:
     head: Widths = (64,)
     learning_rate: PositiveFloat = 1.5e-3
     l2: NonNegativeFloat = 1e-6
+    velocity_weight: PositiveFloat = 25.0  # of its loss against that of the physics; odometry adds its errors up
     sample_share: Annotated[float, Field(gt=0, le=1)] = 0.06  # of the agile phase's steps that it learns from
     minibatch: PositiveInt = 256
 

@@ -6,11 +6,12 @@ import pytest
 from bas_core import frames
 from bas_core.pilot import Pilot
 from bas_core.route import route
-from bas_core.signals import Scan
+from bas_core.signals import Rays, Scan
 from bas_core.spec import Spec
 from bas_sim import obstacles, rooms
 
 FOV, SPEED, TICK_S = np.array([1.5]), 1.5, 0.02
+OPEN = Rays(np.full((1, 28), 6.0), np.ones((1, 28), bool))
 PEN = [obstacles.wall(*ends) for ends in [((3, -1), (3, 1)), ((3, 1), (5, 1)), ((5, 1), (5, -1)), ((5, -1), (3, -1))]]
 
 
@@ -19,7 +20,7 @@ def travel(shapes, goal, yaw=0.0, seconds=20.0):
     pilot, pose, shapes = Pilot(Spec(), 4.0, 1), np.array([[0.0, 0.0, yaw]]), np.array(shapes)[None]
     for time_s in np.arange(0, seconds, TICK_S):
         pilot.chart.add(Scan.of_ranges(pose, FOV, obstacles.exact_scan(shapes, pose, FOV, 6.0)), time_s)
-        x, y = pilot.aim(np.array([[*goal, np.nan]]), np.array([SPEED]), pose, np.ones((1, 3)), time_s).in_base[0]
+        x, y = pilot.aim(np.array([[*goal, np.nan]]), np.array([SPEED]), pose, np.ones((1, 3)), OPEN, time_s).in_base[0]
         bearing, step = np.arctan2(y, x), TICK_S * min(SPEED, 3 * np.hypot(x, y))
         pose = frames.compose(pose, np.array([[step * (abs(bearing) < 0.3), 0.0, np.clip(bearing, -0.06, 0.06)]]))
         yield pilot, pose[0], time_s

@@ -4,14 +4,16 @@ from bas_msgs.action import GoTo
 
 from bas_controller.goal_keeper import Ending, GoalKeeper
 from bas_core.pilot import Pilot
+from bas_core.signals import Rays
 from bas_core.spec import Spec
 
 POSE, ANY_HEADING = np.array([[1.0, 2.0, np.pi / 2]]), np.zeros(4)
+OPEN = Rays(np.full((1, 28), 6.0), np.ones((1, 28), bool))
 
 
 def tick(keeper, pose=POSE, running=True, speed=0.0):
     keeper.locate(pose, running)
-    return keeper.aim(np.array([[speed, 0.0, 0.0]]))
+    return keeper.aim(np.array([[speed, 0.0, 0.0]]), OPEN)
 
 
 @pytest.fixture

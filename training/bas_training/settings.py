@@ -14,7 +14,7 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 95_000_000  # robot-steps, over all workers
+    steps: PositiveInt = 98_000_000  # robot-steps, over all workers
     robots: PositiveInt = 1024  # over all workers
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2

@@ -16,7 +16,7 @@ _GOAL_CLEARANCE = 0.35
 
 def draw(rng: np.random.Generator, density: float) -> tuple[Floats, Floats, float]:
     """(SLOTS, 7) obstacles, each kept with chance `density`; (2,) a goal; and the robot's heading."""
-    make = (_field, _scatter, _corridor, _room)[np.searchsorted((0.5, 0.72, 0.85), rng.random())]
+    make = (_field, _scatter, _corridor, _room)[np.searchsorted((0.47, 0.67, 0.87), rng.random())]
     shapes, goal = make(rng)
     slots = np.zeros((SLOTS, obstacles.COLUMNS))
     slots[: len(shapes)] = shapes
@@ -48,13 +48,22 @@ def _scatter(rng: np.random.Generator) -> tuple[Floats, Floats]:
 
 
 def _corridor(rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Between long walls: past boxes, through a doorway, or round a corner."""
+    """Between long walls: past boxes, through a doorway ahead or in the side, or round a corner."""
     half, length, side = rng.uniform(0.65, 1.5), rng.uniform(3.5, 7.0), rng.choice((-1.0, 1.0))
 
     def wall(x0: float, y0: float, x1: float, y1: float) -> Floats:
         return obstacles.wall((x0, side * y0), (x1, side * y1))
 
-    if rng.random() < 0.4:
+    if (kind := rng.random()) < 0.35:
+        x, door = rng.uniform(1.0, length - 1), rng.uniform(0.42, 0.65)
+        shapes = [
+            wall(-1, -half, length + 1, -half),
+            wall(-1, half, x - door, half),
+            wall(x + door, half, length + 1, half),
+        ]
+        beyond = rng.uniform(1.0, 2.5)
+        return np.array(shapes), np.array([x + beyond * rng.uniform(-0.3, 0.8), side * (half + beyond)])
+    if kind < 0.6:
         corner, beyond = length - 1.5, half + rng.uniform(1.0, 2.5)
         shapes = [
             wall(-1, -half, corner + half, -half),

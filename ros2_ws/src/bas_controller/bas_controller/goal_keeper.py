@@ -9,7 +9,7 @@ import numpy as np
 from bas_core import frames
 from bas_core.arrays import Floats
 from bas_core.pilot import Pilot
-from bas_core.signals import Goal, Scan
+from bas_core.signals import Goal, Rays, Scan
 from bas_ros.node import BASE, ODOM
 
 
@@ -86,11 +86,11 @@ class GoalKeeper:
         self._time_s = time_s
         self._pilot.chart.take(mode, scans_in_base, pose, time_s)
 
-    def aim(self, twist: Floats) -> Goal:
+    def aim(self, twist: Floats, rays: Rays) -> Goal:
         """With no goal, the robot is told to stand."""
         if self._target is None or self._pose is None:
             return Goal(np.zeros((1, 2)), np.array([np.nan]), np.zeros(1))
-        goal = self._pilot.aim(self._target, np.array([self._speed_limit]), self._pose, twist, self._time_s)
+        goal = self._pilot.aim(self._target, np.array([self._speed_limit]), self._pose, twist, rays, self._time_s)
         self.distance = math.dist(self._target[0, :2], self._pose[0, :2])
         if self._pilot.arrived[0]:
             self.drop(Ending.REACHED, f"it stands {self.distance:.2f} m from the goal")

@@ -70,7 +70,7 @@ class Helm:
         """After `begin_tick`, if the tick is fit to drive on."""
         if self.source is not Source.NOBODY or not (self.goals.goal_id or self._steering.at_rest[0]):
             return self._steering.goal(self.asked, twist, rays, estimate)
-        goal = self.goals.aim(twist)
+        goal = self.goals.aim(twist, rays)
         self.source = Source.GOAL if self.goals.goal_id else Source.NOBODY
         return self._steering.carry_out(goal, twist, rays, estimate)
 

@@ -22,6 +22,7 @@ _LEAD = float(
     os.environ.get("LEAD", 2.0)
 )  # m; a nearer waypoint is shown at this distance, or the policy would stop at it
 _SPEED = float(os.environ.get("DSPEED", 2.0))  # m/s
+_PACE, _SLOWEST = float(os.environ.get("PACE", 1.0)), 1.1
 
 
 class Detours:
@@ -61,7 +62,7 @@ class Detours:
         led = Goal(
             in_base=np.where(on[:, None], toward, goal.in_base),
             heading_error=np.where(on, np.nan, goal.heading_error),
-            speed_limit=np.minimum(goal.speed_limit, np.where(on, _SPEED, np.inf)),
+            speed_limit=np.minimum(goal.speed_limit, np.where(on, np.clip(_PACE * near, _SLOWEST, _SPEED), np.inf)),
             end_in_base=goal.in_base,
         )
         return led, np.where(self.shut, np.inf, np.where(on, near + self._beyond, distance))

@@ -15,6 +15,7 @@ from bas_core.spec import RaySpec
 
 _X, _Y, _CONFIRMED_AT, _HEIGHT, _DOUBTS = range(5)  # of a point; its height is as in Scan
 _RIM = (0.035, 0.04)  # rad plus m; so near the side of the view, a point may truly be outside it
+_IN_VIEW = 0.03  # m
 _MOST_DOUBTS = 8  # frames in a row that must see through a point there
 _SAME_POINT = (0.04, 0.03)  # a reading confirms a point within this many metres, plus this share of its range
 _PROBE = 1.0  # m; a sector counts as seen if the floor this far along it was
@@ -31,10 +32,9 @@ class ObstacleMemory:
         self._points = np.zeros((count, capacity, 5))
         self._used = np.zeros(count, np.int64)
         self._seen_at = np.full((count, _CELLS, _CELLS), -np.inf, np.float32)
-        edges = spec.edges
-        self._middles = (edges[:-1] + edges[1:]) / 2
+        self._middles = spec.middles
         bearings = (np.arange(_BEARINGS + 1) + 0.5) * 2 * np.pi / _BEARINGS - np.pi
-        sector = np.searchsorted(edges, np.minimum(bearings, np.pi)) - 1
+        sector = np.searchsorted(spec.edges, np.minimum(bearings, np.pi)) - 1
         self._sector_of = np.where(sector < spec.sectors, sector, -1)
 
     def forget(self, ids: Ints) -> None:
@@ -111,7 +111,9 @@ def _add(
                 slot = count
                 if count == capacity:
                     slot = int(np.argmax((mine[:, _X] - x) ** 2 + (mine[:, _Y] - y) ** 2))
-                mine[slot] = x + reading * dx, y + reading * dy, now, heights[row, column], 0.0
+                # Until another frame confirms it, it may be a speck of glare, so the same view can clear it again.
+                height = max(heights[row, column], view[row, column, 0] * reading + _IN_VIEW)
+                mine[slot] = x + reading * dx, y + reading * dy, now, height, 0.0
                 count = min(count + 1, capacity)
                 _cover(known, ranges[row], column, width, spacing)
             if column % 3 == 1:

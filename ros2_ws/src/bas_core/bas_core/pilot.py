@@ -8,16 +8,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from bas_core import frames
 from bas_core.arrays import Bools, Floats, Ints
 from bas_core.detours import Detours
-from bas_core.signals import GOAL_TOLERANCE, Goal
+from bas_core.signals import GOAL_TOLERANCE, Goal, Rays
 from bas_core.spec import Spec
 
 _PROGRESS = 0.1  # m or rad nearer than ever before
 _NEAR, _LINGER_S = 0.3, 1.0  # it is there when so near, or when it has come no nearer for so long within the tolerance
 _ALIGNED, _FACING, _ASIDE = 0.15, 0.4, 1.0  # rad from the goal's heading; and from its bearing
 _SLOW, _SLOW_S = np.array([0.25, 0.25, 0.5]), 0.3  # the twist of a robot that has come to rest, and for how long
-_HESITATION_S, _ABOUT_TURN_S = float(os.environ.get("HES", 0.5)), 4.0
+_HESITATION_S, _ABOUT_TURN_S, _ABOUT_TURN = 0.5, 4.0, float(os.environ.get("TURN", 1.6))  # and rad/s
+_CRAMPED, _TURNING_ROOM = float(os.environ.get("CRAMPED", 1.3)), 0.62  # m to the nearest obstacle
+_WALKING, _EDGING = 1.0, 0.3  # m/s
 _GAIN, _FASTEST = np.array([1.0, 1.0, 2.5]), np.array([0.2, 0.2, 1.2])  # 1/s, and the twist that bounds it
 _MOVED, _SEARCH_S = 0.5, 30.0  # m that show a blocked robot to be looking for a way round, and how long it may
 
@@ -29,6 +32,7 @@ class Pilot:
         self.chart = self._detours.chart  # give it every scan
         self._stalled_s, self._stayed_s, self._nearest, self._slow_s, self._turned_s, self._way = np.zeros((6, count))
         self._there = np.zeros(count, bool)
+        self._directions = frames.turn(np.array([1.0, 0.0]), spec.rays.middles)
         self.restart(np.arange(count))
 
     @property
@@ -52,7 +56,7 @@ class Pilot:
         self._nearest[ids] = np.inf
         self._detours.restart(ids)
 
-    def aim(self, target: Floats, speed_limit: Floats, pose: Floats, twist: Floats, time_s: float) -> Goal:
+    def aim(self, target: Floats, speed_limit: Floats, pose: Floats, twist: Floats, rays: Rays, time_s: float) -> Goal:
         """One tick toward (N, 3) targets. Its `walk` is for `Steering.carry_out`."""
         goal = Goal.toward(target, pose, speed_limit)
         distance, turn = np.linalg.norm(goal.in_base, axis=1), np.abs(np.nan_to_num(goal.heading_error))
@@ -64,14 +68,28 @@ class Pilot:
         self._slow_s = (self._slow_s + self._tick_s) * (there & (turn < _ALIGNED) & slow)
         self._note_progress(np.where(there, turn, left), pose[:, :2], np.minimum(2 * speed_limit, 1.0))
 
-        turning = self._turns_about(led.in_base, slow & ~there & (speed_limit > 0))
+        # With a goal behind it and little room or a low speed limit, the agile policy shuffles into walls or stands.
+        bearing, cramped = np.arctan2(led.in_base[:, 1], led.in_base[:, 0]), rays.ranges.min(axis=1) < _CRAMPED
+        behind = (np.abs(bearing) > _ASIDE) & (np.linalg.norm(led.in_base, axis=1) > _NEAR) & ~there & (speed_limit > 0)
+        hesitates = slow & (self._stalled_s >= _HESITATION_S)
+        starts = behind & (hesitates | (cramped & (np.abs(twist[:, 0]) < _WALKING) & (distance > GOAL_TOLERANCE)))
+        turning = self._turns_about(bearing, starts)
         self._turned_s += self._tick_s * turning
         self._stalled_s += self._tick_s * ~turning
         self._stayed_s += self._tick_s * ~turning
         aligning = np.clip(_GAIN * np.column_stack([goal.in_base, goal.heading_error]), -_FASTEST, _FASTEST)
         walk = np.where((there & ~np.isnan(goal.heading_error))[:, None], aligning, np.nan)
-        walk[turning] = self._way[turning, None] * _FASTEST * (0, 0, 1)
-        return replace(led, walk=walk)
+        if turning.any():
+            walk[turning] = np.column_stack([self._make_room(rays), self._way * _ABOUT_TURN])[turning]
+        return replace(
+            led, speed_limit=np.minimum(led.speed_limit, np.where(behind & cramped, _WALKING * 0.8, np.inf)), walk=walk
+        )
+
+    def _make_room(self, rays: Rays) -> Floats:
+        """(N, 2) m/s away from what the robot's ends would swing into."""
+        lack = np.maximum(_TURNING_ROOM - rays.ranges, 0.0)
+        away = -(lack**2 @ self._directions) / ((lack**2).sum(axis=1, keepdims=True) + 1e-9)
+        return away * np.minimum(2 * lack.max(axis=1, keepdims=True), _EDGING)
 
     def _note_progress(self, left: Floats, xy: Floats, scale: Floats) -> None:
         nearer = left < self._nearest - _PROGRESS * scale
@@ -79,11 +97,7 @@ class Pilot:
         self._nearest[nearer], self._stalled_s[nearer] = left[nearer], 0.0
         self._anchor[moved], self._stayed_s[moved], self._turned_s[moved] = xy[moved], 0.0, 0.0
 
-    def _turns_about(self, ahead: Floats, at_rest: Bools) -> Bools:
-        """With a goal behind it and little room or a low speed limit, the agile policy can stand undecided for good."""
-        bearing = np.arctan2(ahead[:, 1], ahead[:, 0])
-        far = np.linalg.norm(ahead, axis=1) > _NEAR
-        starts = (self._way == 0) & at_rest & far & (np.abs(bearing) > _ASIDE) & (self._stalled_s >= _HESITATION_S)
-        self._way[starts] = np.sign(bearing[starts])
+    def _turns_about(self, bearing: Floats, starts: Bools) -> Bools:
+        self._way = np.where(starts & (self._way == 0), np.sign(bearing), self._way)
         self._way[(np.abs(bearing) < _FACING) | (self._turned_s > _ABOUT_TURN_S) | self._there] = 0.0
         return self._way != 0

@@ -77,6 +77,10 @@ class RaySpec:
         return np.unique(np.concatenate([-half, half]))
 
     @property
+    def middles(self) -> Floats:
+        return (self.edges[:-1] + self.edges[1:]) / 2
+
+    @property
     def sectors(self) -> int:
         return len(self.edges) - 1
 

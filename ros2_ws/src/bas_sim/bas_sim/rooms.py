@@ -1,4 +1,4 @@
-"""Rooms for the benchmark's `rooms` suite. The robot is at the origin. Training never shows these floor plans."""
+"""Rooms for the benchmark's `rooms` suite. The robot is at the origin."""
 
 from collections.abc import Callable
 from itertools import pairwise

@@ -89,7 +89,7 @@ def run_batch(trial: Trial, seeds: range) -> Results:
         resting[new], goal_index[new] = False, judge.goal_index[new]
         resting[pilot.arrived | ~judge.running] = True
         target = np.column_stack([sensing.place(judge.goal), np.full(count, np.nan)])
-        goal = pilot.aim(target, np.where(resting, 0.0, speed_limit), pose, twist, fleet.now)
+        goal = pilot.aim(target, np.where(resting, 0.0, speed_limit), pose, twist, rays, fleet.now)
         return steering.carry_out(goal, twist, rays, estimate)
 
     ticks, recovery_ticks, scored_ticks, run_m, drift_m = np.zeros((5, count))

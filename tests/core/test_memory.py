@@ -75,11 +75,13 @@ def test_the_papers_setting_has_eleven_forward_rays_and_no_memory():
     assert memory.rays(np.zeros((1, 3)), 0.02).ranges.min() == 6.0
 
 
-def test_a_full_memory_still_takes_what_is_near():
-    memory, rng = ObstacleMemory(SPEC, 1), np.random.default_rng(0)
-    for far in np.linspace(5.9, 2.0, 30):
-        memory.add(Scan.of_ranges(np.zeros((1, 3)), FOV, rng.normal(far, 0.01, (1, SCAN_COLUMNS))), 0.0)
-    assert look(memory, [obstacles.cylinder((-1.0, 0.0), 0.2)], (0, 0, np.pi), 0.0).ranges.min() < 0.81
+def test_a_full_memory_keeps_what_is_near_and_takes_what_is_new():
+    memory = ObstacleMemory(SPEC, 1, capacity=100)
+    look(memory, [obstacles.cylinder((0.8, 0.0), 0.03)], (0, 0, 0), 0.0)
+    for tick, far in enumerate(np.linspace(3.0, 1.5, 10)):
+        memory.add(Scan.of_ranges(np.array([[0, 0, np.pi]]), FOV, np.full((1, SCAN_COLUMNS), far)), 0.1 + tick / 50)
+    ranges = look(memory, [obstacles.cylinder((0.3, 5.0), 0.2)], (0, 0, np.pi / 2), 0.5).ranges[0]
+    assert len(memory.points(0)) == 100 and ranges[sector(-3)] < 4.9 and ranges.min() < 0.8
 
 
 @pytest.mark.parametrize("side", [1, -1])

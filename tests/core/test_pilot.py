@@ -46,7 +46,7 @@ def test_before_a_closed_pen_it_is_soon_blocked_and_gives_up_once_it_has_been_ro
 @pytest.mark.parametrize(("gap", "found"), [(0.4, False), (0.8, True)])
 def test_a_route_takes_only_a_gap_that_the_robot_fits_through(gap, found):
     angles = np.linspace(gap / 4, 2 * np.pi - gap / 4, 200) + np.pi / 2
-    waypoint, length, leads = route(
+    waypoint, length, leads, _ = route(
         2 * np.column_stack([np.cos(angles), np.sin(angles)]), np.zeros(3), np.array([4.0, 0])
     )
     assert leads == found
@@ -58,5 +58,5 @@ def test_among_any_points_a_route_is_no_shorter_than_the_straight_line(seed):
     rng = np.random.default_rng(seed)
     pose, points = rng.uniform(-50, 50, 3), rng.normal(0, 4, (rng.integers(400), 2))
     goal = pose[:2] + rng.normal(size=2) * rng.choice((0.1, 4, 100))
-    waypoint, length, _ = route(pose[:2] + points, pose, goal)
+    waypoint, length, *_ = route(pose[:2] + points, pose, goal)
     assert np.linalg.norm(waypoint - pose[:2]) < 4.1 and length > np.linalg.norm(goal - pose[:2]) - 1e-6

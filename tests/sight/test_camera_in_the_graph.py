@@ -112,6 +112,15 @@ def test_a_real_cameras_frames_and_its_mount_from_tf_put_a_post_where_it_stands(
     assert (off_the_post(rig) < 0.1).sum() >= 4
 
 
+def test_a_mount_that_is_only_assumed_is_a_warning(start):
+    rig = start()
+    intercept(rig, "images", lambda image: [changed(image, header=changed(image.header, frame_id="lens"))])
+    rig.wait(1.1)
+    assert (
+        rig.diagnostics["camera"].level == WARNING and "link 'lens' to base_link" in rig.diagnostics["camera"].message
+    )
+
+
 def test_a_mount_in_the_parameters_wins_over_tf_and_an_unfit_one_is_named(start):
     rig = start(camera_pitch=0.7)
     rig.wait(1.1)

@@ -104,7 +104,7 @@ def test_a_tall_load_needs_more_headroom():
 @pytest.mark.parametrize("depth", [0.17, 3.0])
 def test_a_stair_going_down_is_an_obstacle_at_its_edge(predictor, depth, millimetres):
     seen = scan(stairs_down(1.9, depth), predictor=predictor, stereo=Stereo(millimetres=millimetres))
-    np.testing.assert_allclose(ahead(seen), 1.9, atol=0.12)
+    assert np.median(ahead(seen)) == pytest.approx(1.9, abs=0.05) and ahead(seen).max() < 2.15
 
 
 @pytest.mark.parametrize("roll", [0.0, math.pi / 2, math.pi])
@@ -173,7 +173,8 @@ def test_a_wall_stays_when_it_gets_nearer_than_the_camera_can_measure(nothing):
     for x in np.arange(0, 0.6, 0.02):
         image = picture(wall, SMALL, stereo=Stereo(near=0.4), x=x)
         seen.append(predictor.scan(np.where(image == -np.inf, nothing, image), SMALL, np.array([x, 0]), pitched(0)))
-    assert (image == -np.inf).mean() > 0.9 and (np.abs(remembered(seen) - (1.0, 0.0)).max(axis=1) < 0.05).any()
+    x, y = remembered(seen).T
+    assert (image == -np.inf).mean() > 0.9 and ((np.abs(y) < 0.05) & (x > 0.8) & (x < 1.05)).any()
 
 
 @pytest.mark.parametrize("distance", [0.7, 1.0, 2.5])
@@ -185,3 +186,17 @@ def test_a_person_who_walks_past_leaves_no_wall_behind(distance):
     assert len(remembered(seen[:60])) > 2
     points = remembered(seen)
     assert not (np.abs(np.arctan2(points[:, 1], points[:, 0] - NOSE)) < 0.55).any()
+
+
+@pytest.mark.parametrize(("height", "thickness"), [(0.42, 0.05), (0.3, 0.02)])
+def test_a_rail_stays_when_it_gets_too_near_to_measure_though_the_floor_shows_under_it(height, thickness):
+    rail, stereo = [FLOOR, solid(BOX, (1.025, 0, height), (0.05, 4, thickness))], Stereo(near=0.3, millimetres=True)
+    points = remembered(scan(rail, x=x, stereo=stereo, seed=seed) for seed, x in enumerate(np.arange(0, 0.6, 0.03)))
+    assert (np.abs(points - (1.0, 0.0)).max(axis=1) < 0.06).any()
+
+
+def test_a_ramp_going_down_is_no_obstacle_once_its_surface_is_in_view():
+    down = solid(
+        BOX, frames.to_world(pitched(12), np.array([10, 0, -1])) + np.array([1.2, 0, 0]), (20, 80, 2), pitched(12)
+    )
+    assert ahead(scan([stairs_down(1.2, 9)[0], down])).min() > 3

@@ -40,7 +40,7 @@ class ShieldNode(BasNode):
         self._shield = Shield(bundle.observer, bundle.network("value"), settings, 1)
         self._goals = GoalKeeper(Pilot(self._spec, settings.blocked_after_s, 1), max_distance, max_speed)
         self._helm, self._ticks = Helm(self._goals, self._spec, max_speed, timeout_s), TickClock(self._spec.tick_s)
-        self._diagnostics, self._transforms = Diagnostics(self), Transforms(self, moving=True)
+        self._diagnostics, self._transforms = Diagnostics(self), Transforms(self, ["tf", "tf_static"])
         self._action = GoalAction(self, self._goals, self._offer)
         self._decisions = self.create_publisher(msg.Shield, "shield", QUEUE)
         topics = {"robot_state": msg.RobotState, "estimate": msg.Estimate, "rays": msg.Rays}

@@ -11,14 +11,16 @@ from bas_core.arrays import Bools, Floats
 from bas_core.camera import Camera
 from bas_core.point_cloud import RING_EDGES, RINGS, point_cloud
 from bas_core.predictors import PREDICTORS
-from bas_core.signals import SCAN_COLUMNS, Scan
-from bas_core.survey import VOID_WITHIN, Feature, Survey, survey
+from bas_core.signals import SCAN_COLUMNS, Rays, Scan
+from bas_core.spec import RaySpec
+from bas_core.survey import NOWHERE, VOID_WITHIN, Feature, Survey, survey
 
 HEADROOM = 0.6  # m above the floor under which the robot does not fit
 _DROPS_WITHIN = 4.0  # m; further off, too few rows of the picture show the floor
 _MOST_INVALID = 0.92  # of the pixels; an open sky is half of them, and far more when the nose is up
 _MOST_UNKNOWN, _KNOWN_FROM = 0.5, 2.0  # of the view's width; and the m that a column with no obstacle must be clear
-_MILLIMETRES_FROM = 100.0
+_NO_METRES = 30.0
+_NOSE_TO_NOSE, _AHEAD = 0.7, 0.27  # m from the middle of the trunk, in every sector within so many rad of the nose
 
 
 class RayPredictor:
@@ -35,10 +37,14 @@ class RayPredictor:
         0 no reading. Integers are millimetres, with 0 and 65535 for no reading.
         """
         seen, (x, y, yaw) = look(depth, camera, quat, self._headroom)
-        blocked = np.zeros(seen.ranges.shape, bool) if self._predictor == "learned" else by_geometry(seen.cells)
+        ranges, heights = np.full((1, SCAN_COLUMNS), np.inf), np.zeros((1, SCAN_COLUMNS))
+        if self._predictor != "learned":
+            _bring_nearer(by_geometry(seen.cells), seen.ranges, seen.heights, ranges[0], heights[0])
         if self._predictor != "geometric":
-            blocked |= ~(self._network(seen.cells[None])[0] < 0.5)  # so that NaN is not clear
-        ranges, heights, clear = _nearest(blocked, seen.ranges, seen.heights, seen.clear)
+            chances = self._network(seen.cells[None])[0]
+            seen.clear[np.isnan(chances[:, -1])] = 0.0
+            _bring_nearer(chances >= 0.5, seen.ranges, seen.heights, ranges[0], heights[0])
+        clear = np.minimum(ranges, seen.clear)
         pose = np.array([[xy[0] + x, xy[1] + y, yaw]])
         return Scan(pose, np.array([camera.fov]), ranges, heights, clear, seen.view[None])
 
@@ -55,11 +61,16 @@ def why_blind(depth: np.ndarray, scan: Scan) -> str | None:
     return None
 
 
+def nose_to_nose(rays: Rays, spec: RaySpec) -> Bools:
+    """(N,) so near a known obstacle that the camera may see nothing for that reason alone. Then it may turn away."""
+    return rays.ranges[:, (spec.edges[:-1] < _AHEAD) & (spec.edges[1:] > -_AHEAD)].max(axis=1) < _NOSE_TO_NOSE
+
+
 def why_not_metres(depth: np.ndarray) -> str | None:
     if depth.dtype.kind == "f":
         sample = _sample(depth)
-        if (readings := sample[np.isfinite(sample) & (sample > 0)]).size and readings.min() > _MILLIMETRES_FROM:
-            return f"its nearest reading is {readings.min():.0f}, but floats must be metres"
+        if (readings := sample[np.isfinite(sample) & (sample > 0)]).size and (readings > _NO_METRES).mean() > 0.8:
+            return f"its median reading is {np.median(readings):.0f}, but floats must be metres"
     return None
 
 
@@ -90,17 +101,16 @@ def by_geometry(cells: Floats) -> Bools:
             stands = solid[here] > 0 and solid[here] + solid[after] > 0.99
             drops = through[here] > 0 and through[here] + through[after] > 0.99 and floor[after] == 0
             # No reading from there up to the horizon: a black wall, or stairs whose foot is out of range.
-            ends = floor[before] >= 1 and floor[here] == 0 and read_low[after] == 0 and read_level[here] == 0
+            ends = floor[before] > 0 and floor[here] == 0 and 0 <= read_low[after] < 0.1 and read_level[here] == 0
             near = RING_EDGES[ring]
             blocked[here] = stands or (drops and near < _DROPS_WITHIN) or (ends and near < VOID_WITHIN)
     return blocked
 
 
 @numba.njit(cache=True)
-def _nearest(blocked: Bools, ranges: Floats, heights: Floats, clear: Floats) -> tuple[Floats, Floats, Floats]:
-    nearest, height = np.full((1, SCAN_COLUMNS), np.inf), np.zeros((1, SCAN_COLUMNS))
+def _bring_nearer(blocked: Bools, places: Floats, levels: Floats, ranges: Floats, heights: Floats) -> None:
+    """Put each column's first blocked cell into `ranges` and `heights`, unless they hold something nearer."""
     for column in range(SCAN_COLUMNS):
         ring = blocked[column].argmax()
-        if blocked[column, ring]:
-            nearest[0, column], height[0, column] = ranges[column, ring], heights[column, ring]
-    return nearest, height, np.minimum(nearest, clear)
+        if blocked[column, ring] and places[column, ring] < min(ranges[column], NOWHERE):
+            ranges[column], heights[column] = places[column, ring], levels[column, ring]

@@ -14,6 +14,7 @@ from bas_core.spec import Spec
 
 _CHART_S, _CHART_POINTS, _CHART_SPACING = 30.0, 1024, 0.1  # it holds more than the rays' memory, and for longer
 _TICKS_A_ROUTE = 10
+_SHORT = 1.0  # m; so short a way is no detour
 _ASIDE = tuple(
     map(float, os.environ.get("ASIDE", "0.5,0.25").split(","))
 )  # rad between the way and the goal from which a detour starts, and below which it ends
@@ -23,35 +24,46 @@ _LEAD = float(
 )  # m; a nearer waypoint is shown at this distance, or the policy would stop at it
 _SPEED = float(os.environ.get("DSPEED", 2.0))  # m/s
 _PACE, _SLOWEST = float(os.environ.get("PACE", 1.0)), 1.1
+_ASKEW, _THREADING = (
+    tuple(map(float, os.environ.get("ASKEW", "0.5,0.9").split(","))),
+    float(os.environ.get("THREAD", 0.7)),
+)
 
 
 class Detours:
     def __init__(self, spec: Spec, count: int) -> None:
         self.chart = ObstacleMemory(replace(spec.rays, memory_s=_CHART_S), count, _CHART_POINTS, _CHART_SPACING)
         self._waypoints, self._beyond = np.zeros((count, 2)), np.zeros(count)  # and the m from there on
-        self._due_in = np.zeros(count, int)
-        self._following, self.shut = np.zeros((2, count), bool)  # shut: no way leads to the goal
+        self._due_in, self._speed = np.zeros(count, int), np.zeros(count)
+        self._following, self._shut = np.zeros((2, count), bool)  # shut: no way leads to the goal
         # Run the compiled loops once now, so that no tick waits for the compiler.
         self.chart.add(
             Scan.of_ranges(np.zeros((count, 3)), np.ones(count), np.full((count, SCAN_COLUMNS), np.nan)), 0.0
         )
         route(self.chart.points(0), np.zeros(3), np.zeros(2))
 
+    @property
+    def walled_off(self) -> Bools:
+        """The goal may be near, but there is a long way round to it."""
+        return self._following & (self._beyond > _SHORT)
+
     def restart(self, ids: Ints) -> None:
         """For a new goal. The chart stays."""
-        self._due_in[ids], self._following[ids], self.shut[ids] = 0, False, False
+        self._due_in[ids], self._following[ids], self._shut[ids] = 0, False, False
 
     def lead(self, goal: Goal, pose: Floats, stalled_s: Floats, active: Bools, time_s: float) -> tuple[Goal, Floats]:
         """The goal for the policy, and the (N,) m that are left to go."""
         distance = np.linalg.norm(goal.in_base, axis=1)
-        for i in np.flatnonzero(active & (self._due_in <= 0)):
+        for i in np.flatnonzero(active & (self._due_in <= 0)).tolist():
             end = frames.placed_at(pose[i], goal.in_base[i])
-            waypoint, length, found = route(self.chart.points(i, since_s=time_s - _CHART_S), pose[i].copy(), end)
+            waypoint, length, found, askew = route(self.chart.points(i, since_s=time_s - _CHART_S), pose[i].copy(), end)
             (x, y), (goal_x, goal_y) = waypoint - pose[i, :2], end - pose[i, :2]
             aside, near = abs(np.arctan2(x * goal_y - y * goal_x, x * goal_x + y * goal_y)), np.hypot(x, y)
             roundabout = length > 1.15 * distance[i] + 0.5
             wanted = aside > _ASIDE[int(self._following[i])] or roundabout or stalled_s[i] > _STUCK_S
-            self._following[i], self.shut[i] = not found or (wanted and length > 1.0), not found
+            wanted |= askew > _ASKEW[1 - int(self._following[i])]
+            self._speed[i] = _THREADING if askew > _ASKEW[0] else np.clip(_PACE * near, _SLOWEST, _SPEED)
+            self._following[i], self._shut[i] = not found or (wanted and length > _SHORT), not found
             self._waypoints[i], self._beyond[i], self._due_in[i] = waypoint, (length - near) * found, _TICKS_A_ROUTE
         self._due_in -= 1
         if not self._following.any():
@@ -62,7 +74,7 @@ class Detours:
         led = Goal(
             in_base=np.where(on[:, None], toward, goal.in_base),
             heading_error=np.where(on, np.nan, goal.heading_error),
-            speed_limit=np.minimum(goal.speed_limit, np.where(on, np.clip(_PACE * near, _SLOWEST, _SPEED), np.inf)),
+            speed_limit=np.minimum(goal.speed_limit, np.where(on, self._speed, np.inf)),
             end_in_base=goal.in_base,
         )
-        return led, np.where(self.shut, np.inf, np.where(on, near + self._beyond, distance))
+        return led, np.where(self._shut, np.inf, np.where(on, near + self._beyond, distance))

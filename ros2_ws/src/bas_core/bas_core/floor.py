@@ -1,9 +1,8 @@
 """Follows the floor outwards through one column of a point cloud."""
 
 import numba
-import numpy as np
 
-from bas_core.arrays import Floats, Ints
+from bas_core.arrays import Floats, Ints, f32, u32
 from bas_core.point_cloud import RING_EDGES, RINGS, SOUND
 
 LEVEL, FROM, FROM_Z, FALL = range(4)  # the rows of a profile
@@ -38,7 +37,7 @@ def follow(starts: Ints, distance: Floats, z: Floats, kind: Ints, feet_z: float,
         lowest = _lowest(z, kind, starts[ring], starts[ring + 1], bottom)
         if lowest < ceiling + _STEEPEST * middle:
             count, total, total_z, risen, sunk = 0, 0.0, 0.0, 0, 0
-            for i in range(np.uint32(starts[ring]), np.uint32(starts[ring + 1])):
+            for i in range(u32(starts[ring]), u32(starts[ring + 1])):
                 flat = (kind[i] == SOUND) & (lowest <= z[i]) & (z[i] < lowest + _SLACK)
                 count, total, total_z = count + flat, total + flat * distance[i], total_z + flat * z[i]
                 risen += (kind[i] == SOUND) & (lowest + 0.7 * step < z[i]) & (z[i] < lowest + 0.25)
@@ -68,15 +67,15 @@ def follow(starts: Ints, distance: Floats, z: Floats, kind: Ints, feet_z: float,
 
 @numba.njit(cache=True, fastmath=True, inline="always")
 def _lowest(z: Floats, kind: Ints, start: int, end: int, bottom: float) -> float:
-    lowest = np.float32(1e6)
-    for i in range(np.uint32(start), np.uint32(end)):
-        lowest = min(lowest, z[i] if (kind[i] == SOUND) & (z[i] > bottom) else np.float32(1e6))
+    lowest = f32(1e6)
+    for i in range(u32(start), u32(end)):
+        lowest = min(lowest, z[i] if (kind[i] == SOUND) & (z[i] > bottom) else f32(1e6))
     return lowest
 
 
 @numba.njit(cache=True, fastmath=True)
 def _passing_under(distance: Floats, z: Floats, kind: Ints, start: int, end: int, slope: float) -> int:
     count = 0
-    for i in range(np.uint32(start), np.uint32(end)):
+    for i in range(u32(start), u32(end)):
         count += (kind[i] == SOUND) & (z[i] < (slope - 0.03) * distance[i])
     return count

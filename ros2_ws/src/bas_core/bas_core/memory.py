@@ -15,6 +15,8 @@ from bas_core.spec import RaySpec
 
 _X, _Y, _CONFIRMED_AT, _HEIGHT, _DOUBTS = range(5)  # of a point; its height is as in Scan
 _RIM = (0.035, 0.04)  # rad plus m; so near the side of the view, a point may truly be outside it
+_MOST_BLIND = 0.55  # m; the longest minimum range of a depth camera
+_KEPT_NEAR = 1.0  # m within which a point is the last to make way
 _IN_VIEW = 0.03  # m
 _MOST_DOUBTS = 8  # frames in a row that must see through a point there
 _SAME_POINT = (0.04, 0.03)  # a reading confirms a point within this many metres, plus this share of its range
@@ -22,12 +24,13 @@ _PROBE = 1.0  # m; a sector counts as seen if the floor this far along it was
 _CELL, _CELLS = 0.3, 64  # the grid of when the floor was last seen; it wraps around, far behind the robot
 _SEEN_RANGE = 2.4  # m; floor further off will be seen again before it matters
 _CLOSE = 0.9  # m; an obstacle this near may go on, out of sight, into the robot's way
+_TRUNK = (0.2, 0.08)  # m to its ends and sides, with a margin; where it is, nothing else is
 _BEARINGS = 1440  # entries in the table from bearing to sector
 
 
 class ObstacleMemory:
-    def __init__(self, spec: RaySpec, count: int, capacity: int = 256, spacing: float = 0.0) -> None:
-        """Beyond `capacity` points a robot, the furthest makes way. They lie about `spacing` m apart, or more."""
+    def __init__(self, spec: RaySpec, count: int, capacity: int = 384, spacing: float = 0.025) -> None:
+        """Beyond `capacity` points a robot, the oldest makes way. They lie about `spacing` m apart, or more."""
         self.spec, self._spacing = spec, spacing
         self._points = np.zeros((count, capacity, 5))
         self._used = np.zeros(count, np.int64)
@@ -110,7 +113,7 @@ def _add(
             if math.isfinite(reading) and not known[column]:
                 slot = count
                 if count == capacity:
-                    slot = int(np.argmax((mine[:, _X] - x) ** 2 + (mine[:, _Y] - y) ** 2))
+                    slot = _stalest(mine, x, y)
                 # Until another frame confirms it, it may be a speck of glare, so the same view can clear it again.
                 height = max(heights[row, column], view[row, column, 0] * reading + _IN_VIEW)
                 mine[slot] = x + reading * dx, y + reading * dy, now, height, 0.0
@@ -139,7 +142,8 @@ def _compare(
 ) -> int:
     """Drop the points that a frame sees through, and mark the columns that confirm one. Returns how many are left.
 
-    A low box or the edge of a stair sinks out of view as the robot comes near. That is not seeing through it.
+    A low box or the edge of a stair sinks out of view as the robot comes near, and a rail gets too near to
+    measure while the floor shows under it. Neither is seen through.
     """
     known[:] = False
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
@@ -153,12 +157,28 @@ def _compare(
         if abs(ranges[column] - distance) <= tolerance:
             points[p, _CONFIRMED_AT], points[p, _HEIGHT], points[p, _DOUBTS] = now, heights[column], 0.0
             _cover(known, ranges, column, fov / len(ranges), spacing)
-        elif distance + tolerance < clear[column] and view[column, 0] * distance < height < view[column, 1] * distance:
+            continue
+        low = 2 * (distance < _MOST_BLIND)
+        if (
+            distance + tolerance < clear[column]
+            and view[column, low] < height / (distance + 1e-9) < view[column, low + 1]
+        ):
             points[p, _DOUBTS] += 1
             if points[p, _DOUBTS] >= _MOST_DOUBTS or (fov / 2 - abs(bearing) - _RIM[0]) * distance > _RIM[1]:
                 count -= 1
                 points[p] = points[count]
     return count
+
+
+@numba.njit(cache=True, fastmath=True)
+def _stalest(points: Floats, x: float, y: float) -> int:
+    slot, oldest = 0, 1e30
+    for p in range(len(points)):
+        near = (points[p, _X] - x) ** 2 + (points[p, _Y] - y) ** 2 < _KEPT_NEAR**2
+        confirmed_at = points[p, _CONFIRMED_AT] + 1e9 * near
+        if confirmed_at < oldest:
+            slot, oldest = p, confirmed_at
+    return slot
 
 
 @numba.njit(cache=True, inline="always")
@@ -184,11 +204,13 @@ def _nearest(
         for p in range(used[i] - 1, -1, -1):
             dx, dy = mine[p, _X] - pose[i, 0], mine[p, _Y] - pose[i, 1]
             distance = math.sqrt(dx * dx + dy * dy)
-            if mine[p, _CONFIRMED_AT] < oldest and distance > keep_within:
+            ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
+            aged = mine[p, _CONFIRMED_AT] < oldest and distance > keep_within
+            if aged or (abs(ahead) < _TRUNK[0] and abs(left) < _TRUNK[1]):
                 used[i] -= 1
                 mine[p] = mine[used[i]]
                 continue
-            bearing = bearing_of(cos * dx + sin * dy, cos * dy - sin * dx)
+            bearing = bearing_of(ahead, left)
             sector = sector_of[min(max(int((bearing + math.pi) * (_BEARINGS / (2 * math.pi))), 0), _BEARINGS)]
             if sector >= 0:
                 ranges[i, sector] = min(ranges[i, sector], distance)

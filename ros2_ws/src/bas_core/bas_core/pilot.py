@@ -22,15 +22,17 @@ _HESITATION_S, _ABOUT_TURN_S, _ABOUT_TURN = 0.5, 4.0, float(os.environ.get("TURN
 _CRAMPED, _TURNING_ROOM = float(os.environ.get("CRAMPED", 1.3)), 0.62  # m to the nearest obstacle
 _WALKING, _EDGING = 1.0, 0.3  # m/s
 _GAIN, _FASTEST = np.array([1.0, 1.0, 2.5]), np.array([0.2, 0.2, 1.2])  # 1/s, and the twist that bounds it
-_MOVED, _SEARCH_S = 0.5, 30.0  # m that show a blocked robot to be looking for a way round, and how long it may
+_SETBACK, _MOST_SETBACKS = 1.0, 15  # m by which the way turns out longer, and how often that may happen
 
 
 class Pilot:
     def __init__(self, spec: Spec, blocked_after_s: float, count: int, detours: bool = True) -> None:
         self._tick_s, self._blocked_after_s, self._routed = spec.tick_s, blocked_after_s, detours
-        self._detours, self._anchor = Detours(spec, count), np.zeros((count, 2))
+        self._detours = Detours(spec, count)
         self.chart = self._detours.chart  # give it every scan
-        self._stalled_s, self._stayed_s, self._nearest, self._slow_s, self._turned_s, self._way = np.zeros((6, count))
+        # The least that was ever left to go, and the time since; and the same since the way last grew longer.
+        self._nearest, self._stalled_s, self._mark, self._stayed_s, self._setbacks = np.zeros((5, count))
+        self._slow_s, self._turned_s, self._way = np.zeros((3, count))
         self._there = np.zeros(count, bool)
         self._directions = frames.turn(np.array([1.0, 0.0]), spec.rays.middles)
         self.restart(np.arange(count))
@@ -46,27 +48,27 @@ class Pilot:
 
     @property
     def hopeless(self) -> Bools:
-        stuck = self._detours.shut | (self._stayed_s >= self._blocked_after_s) | (self._stalled_s >= _SEARCH_S)
-        return self.blocked & stuck
+        return self.blocked & ((self._stayed_s >= self._blocked_after_s) | (self._setbacks > _MOST_SETBACKS))
 
     def restart(self, ids: Ints) -> None:
         """For a new goal."""
-        for state in (self._stalled_s, self._stayed_s, self._slow_s, self._turned_s, self._way, self._there):
+        for state in (self._stalled_s, self._stayed_s, self._setbacks, self._slow_s, self._turned_s, self._way):
             state[ids] = 0
-        self._nearest[ids] = np.inf
+        self._nearest[ids], self._mark[ids], self._there[ids] = np.inf, np.inf, False
         self._detours.restart(ids)
 
     def aim(self, target: Floats, speed_limit: Floats, pose: Floats, twist: Floats, rays: Rays, time_s: float) -> Goal:
         """One tick toward (N, 3) targets. Its `walk` is for `Steering.carry_out`."""
         goal = Goal.toward(target, pose, speed_limit)
         distance, turn = np.linalg.norm(goal.in_base, axis=1), np.abs(np.nan_to_num(goal.heading_error))
-        there = (distance < GOAL_TOLERANCE) & (self._there | (distance < _NEAR) | (self._stalled_s > _LINGER_S))
-        self._nearest[there & ~self._there] = np.inf
+        lingers = (self._stalled_s > _LINGER_S) & ~self._detours.walled_off
+        there = (distance < GOAL_TOLERANCE) & (self._there | (distance < _NEAR) | lingers)
+        self._nearest[there & ~self._there] = self._mark[there & ~self._there] = np.inf
         self._detours.restart(np.flatnonzero(there))
         led, left = self._detours.lead(goal, pose, self._stalled_s, ~there & (speed_limit > 0) & self._routed, time_s)
         self._there, slow = there, (np.abs(twist) < _SLOW).all(axis=1)
         self._slow_s = (self._slow_s + self._tick_s) * (there & (turn < _ALIGNED) & slow)
-        self._note_progress(np.where(there, turn, left), pose[:, :2], np.minimum(2 * speed_limit, 1.0))
+        self._note_progress(np.where(there, turn, left), _PROGRESS * np.minimum(2 * speed_limit, 1.0))
 
         # With a goal behind it and little room or a low speed limit, the agile policy shuffles into walls or stands.
         bearing, cramped = np.arctan2(led.in_base[:, 1], led.in_base[:, 0]), rays.ranges.min(axis=1) < _CRAMPED
@@ -91,11 +93,11 @@ class Pilot:
         away = -(lack**2 @ self._directions) / ((lack**2).sum(axis=1, keepdims=True) + 1e-9)
         return away * np.minimum(2 * lack.max(axis=1, keepdims=True), _EDGING)
 
-    def _note_progress(self, left: Floats, xy: Floats, scale: Floats) -> None:
-        nearer = left < self._nearest - _PROGRESS * scale
-        moved = nearer | (np.linalg.norm(xy - self._anchor, axis=1) > _MOVED * scale)
-        self._nearest[nearer], self._stalled_s[nearer] = left[nearer], 0.0
-        self._anchor[moved], self._stayed_s[moved], self._turned_s[moved] = xy[moved], 0.0, 0.0
+    def _note_progress(self, left: Floats, least: Floats) -> None:
+        nearer, onward, back = left < self._nearest - least, left < self._mark - least, left > self._mark + _SETBACK
+        self._nearest[nearer], self._stalled_s[nearer], self._setbacks[nearer] = left[nearer], 0.0, 0.0
+        self._mark[onward | back], self._stayed_s[onward], self._turned_s[onward] = left[onward | back], 0.0, 0.0
+        self._setbacks += back
 
     def _turns_about(self, bearing: Floats, starts: Bools) -> Bools:
         self._way = np.where(starts & (self._way == 0), np.sign(bearing), self._way)

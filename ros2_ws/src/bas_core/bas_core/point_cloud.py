@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from bas_core.arrays import Floats, Ints
+from bas_core.arrays import Floats, Ints, f32, i32, u32
 from bas_core.bearing import bearing_of
 from bas_core.camera import Camera
 from bas_core.signals import SCAN_COLUMNS, SURVEY_SHAPE
@@ -43,7 +43,7 @@ def point_cloud(depth: np.ndarray, camera: Camera, tilt: Floats) -> PointCloud:
     readings, kind = _read(pixels, 1.0 if metric else 0.001, math.inf if metric else 65535.0, index, camera.width)
     axes, position = camera.mount.axes, camera.mount.position
     _hide_the_robot(readings, kind, left, up, axes, float(position[0]), float(position[1]), float(position[2]))
-    points = _aim(readings, left, up, (tilt @ axes).astype(np.float32), np.float32(camera.fov))
+    points = _aim(readings, left, up, (tilt @ axes).astype(np.float32), f32(camera.fov))
     solid_angle = pixels.size / len(index) / (camera.fx * camera.fy)
     return PointCloud(*_sort(kind, *points), solid_angle)
 
@@ -64,17 +64,17 @@ def _read(pixels: np.ndarray, unit: float, saturated: float, index: Ints, width:
     """Metres, or 0 for no reading. A stray has no like neighbour beside it, and is no thin upright thing either."""
     readings, kind, last = np.zeros(len(index), np.float32), np.zeros(len(index), np.uint8), len(pixels) - 1
     for i in range(len(index)):
-        at = np.int64(index[i])
-        own = np.float32(pixels[np.uint64(at)])
+        at = i32(index[i])
+        own = f32(pixels[u32(at)])
         if not 0 < own < saturated:
             if math.isinf(own):
                 readings[i], kind[i] = (_FAR_M, TOO_FAR) if own > 0 else (_CLOSE_M, TOO_CLOSE)
             continue
-        readings[i], tolerance = own * unit, own * np.float32(_SAME_SURFACE)
-        before, after = np.float32(pixels[np.uint64(max(at - 1, 0))]), np.float32(pixels[np.uint64(min(at + 1, last))])
+        readings[i], tolerance = own * unit, own * f32(_SAME_SURFACE)
+        before, after = f32(pixels[u32(max(at - 1, 0))]), f32(pixels[u32(min(at + 1, last))])
         if (abs(before - own) < tolerance) | (abs(after - own) < tolerance):
             continue
-        above, below = np.float32(pixels[max(at - width, 0)]), np.float32(pixels[min(at + width, last)])
+        above, below = f32(pixels[max(at - width, 0)]), f32(pixels[min(at + width, last)])
         upright = abs(above - own) < tolerance or abs(below - own) < tolerance
         if not upright or 0 < before < own or 0 < after < own:
             kind[i] = STRAY
@@ -105,8 +105,8 @@ def _aim(readings: Floats, left: Floats, up: Floats, axes: Floats, fov: float) -
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = axes[0], axes[1], axes[2]
     for i in range(len(left)):
         x, y, rise = xx + xy * left[i] + xz * up[i], yx + yy * left[i] + yz * up[i], zx + zy * left[i] + zz * up[i]
-        stretch, across = math.sqrt(x * x + y * y) + np.float32(1e-6), bearing_of(x, y) / fov + 0.5
-        columns[i] = np.int32(SCAN_COLUMNS * (across if 0 <= across < 1 else 1.0))
+        stretch, across = math.sqrt(x * x + y * y) + f32(1e-6), bearing_of(x, y) / fov + 0.5
+        columns[i] = i32(SCAN_COLUMNS * (across if 0 <= across < 1 else 1.0))
         bins[i], distance[i], z[i] = slope_bin(rise / stretch), readings[i] * stretch, readings[i] * rise
     return columns, bins, distance, z
 
@@ -117,14 +117,14 @@ def _sort(
 ) -> tuple[Ints, Floats, Floats, Ints, Ints]:
     """A counting sort. The sky and what has no reading are left out."""
     pixels, starts = np.zeros((SCAN_COLUMNS + 1, 2, SLOPE_BINS), np.int32), np.zeros(_CELLS + 2, np.uint32)
-    cells, kept, count = np.empty(len(kind), np.uint32), np.empty(len(kind), np.uint32), np.uint32(0)
+    cells, kept, count = np.empty(len(kind), np.uint32), np.empty(len(kind), np.uint32), u32(0)
     for i in range(len(kind)):
         found, too_far = distance[i] > 0, kind[i] == TOO_FAR
-        pixels[columns[i], np.uint32(found and not too_far), bins[i]] += 1
+        pixels[columns[i], u32(found and not too_far), bins[i]] += 1
         if found and columns[i] < SCAN_COLUMNS and not (too_far and z[i] >= 0):
             cells[count], kept[count] = columns[i] * (RINGS + 1) + ring_of(distance[i]) + 1, i
-            starts[np.uint32(cells[count] + 1)] += 1
-            count = np.uint32(count + 1)
+            starts[u32(cells[count] + 1)] += 1
+            count = u32(count + 1)
     for cell in range(2, _CELLS + 2):
         starts[cell] += starts[cell - 1]
     by_cell = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.uint8)
@@ -137,9 +137,9 @@ def _sort(
 
 @numba.njit(cache=True, inline="always")
 def ring_of(distance: float) -> int:
-    return _RING_OF[np.uint32(np.int32(min(distance, np.float32(REACH)) * np.float32(100)))]
+    return _RING_OF[u32(i32(min(distance, f32(REACH)) * f32(100)))]
 
 
 @numba.njit(cache=True, inline="always")
 def slope_bin(slope: float) -> int:
-    return np.int32(min(max((slope - LOWEST_SLOPE) * (1 / SLOPE_STEP), 0.0), SLOPE_BINS - 1))
+    return i32(min(max((slope - LOWEST_SLOPE) * (1 / SLOPE_STEP), 0.0), SLOPE_BINS - 1))

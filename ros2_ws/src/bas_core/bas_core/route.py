@@ -14,14 +14,16 @@ _TOO_NARROW, _TIGHT, _ROOMY = 0.24, 0.33, 0.6  # m from the middle of the trunk 
 _CROWDING, _SQUEEZING = 3.0, 6.0  # what a metre costs more at the first of those, and more again below the second
 _THERE = 0.4  # m from the goal
 _TURNING, _TURNING_WITHIN = 0.8, 1.0  # what a metre straight backwards costs more, within so many m of the robot
-_IN_SIGHT = 0.27  # m of room along a straight line to a waypoint
+_IN_SIGHT = 0.33  # m of room along a straight line to a waypoint
 _LEAST_LEAD, _MOST_LEAD = 0.6, 4.0  # m to a waypoint
+_NARROW, _SOON = 0.55, 1.6  # m of room, and m along the way
 _STEPS = np.array([(di, dj) for di in range(-2, 3) for dj in range(-2, 3) if math.gcd(di, dj) == 1])
 
 
 @numba.njit(cache=True)
-def route(points: Floats, pose: Floats, goal: Floats) -> tuple[Floats, float, bool]:
-    """A (2,) waypoint, the length of the whole way, and whether it leads to the goal. `points` are (P, 2) obstacles.
+def route(points: Floats, pose: Floats, goal: Floats) -> tuple[Floats, float, bool, float]:
+    """`points` are (P, 2) obstacles. Returns a (2,) waypoint, the length of the whole way, whether it leads to the
+    goal, and the rad by which the robot must yet turn to fit through a narrow place just ahead.
 
     A way that does not, ends where the robot can stand nearest to the goal.
     """
@@ -31,14 +33,17 @@ def route(points: Floats, pose: Floats, goal: Floats) -> tuple[Floats, float, bo
     room = _room((points - corner) / _CELL)
     start, target = (pose[:2] - corner) / _CELL, (goal - corner) / _CELL
     path, found = _search(room, start, pose[2], target)
-    lead, length, at = path[0], 0.0, start
+    lead, length, at, askew = path[0], 0.0, start, 0.0
     for step in range(1, len(path)):
         length += math.hypot(path[step, 0] - at[0], path[step, 1] - at[1]) * _CELL
         at = path[step]
         if length < _LEAST_LEAD or (length < _MOST_LEAD and _in_sight(room, start, at)):
             lead = at
+        if length < _SOON and room[int(at[0]), int(at[1])] < _NARROW:
+            dx, dy = path[min(step + 2, len(path) - 1)] - path[max(step - 1, 0)]
+            askew = max(askew, abs((math.atan2(dy, dx) - pose[2] + math.pi) % (2 * math.pi) - math.pi))
     rest = math.hypot(target[0] - at[0], target[1] - at[1]) * _CELL
-    return corner + lead * _CELL, length + rest, found
+    return corner + lead * _CELL, length + rest, found, askew
 
 
 @numba.njit(cache=True, fastmath=True)

@@ -77,7 +77,7 @@ class Scan:
     ranges: Floats  # (N, C) m along the floor; +inf where none was seen
     heights: Floats  # (N, C) m above the camera of the part of it that stays in view longest
     clear: Floats  # (N, C) m up to which the column is known to be empty; 0 where nothing is known
-    view: Floats  # (N, C, 2) the lowest and the highest slope that the camera looked at
+    view: Floats  # (N, C, 4) the lowest and highest slope looked at; and the ends of an unbroken run of readings
 
     @property
     def bearings(self) -> Floats:
@@ -87,8 +87,8 @@ class Scan:
     @classmethod
     def of_ranges(cls, pose: Floats, fov: Floats, ranges: Floats) -> "Scan":
         """From a sensor that sees all but the nearest 0.3 m. A range of +inf is clear, and NaN is unknown."""
-        unknown, view = np.isnan(ranges), np.empty((*ranges.shape, 2))
-        view[:] = -1.0, 1.0
+        unknown, view = np.isnan(ranges), np.empty((*ranges.shape, 4))
+        view[:] = -1.0, 1.0, -1.0, 1.0
         heights = np.full(ranges.shape, -0.3)
         return cls(pose, fov, np.where(unknown, np.inf, ranges), heights, np.where(unknown, 0.0, ranges), view)
 

@@ -49,8 +49,11 @@ class Feature(IntEnum):
 _SMALLEST, _FEWEST, _MOST = 1.5e-4, 2.0, 6.0  # m² of an obstacle, and the points that this may come to
 _KNEE = 0.25  # m
 VOID_WITHIN = 2.5  # m; further off, +inf or no reading may only be the end of the camera's range
+NOWHERE = 1e6  # the range of a cell with no points and no floor before it: that is unknown, and no obstacle
 _LEAST_READ = 0.1
 _DEEPER = 0.1  # m of a low thing that must be in view, or it could pass for the floor
+_WATCHED = -0.12  # the slope at which a tall thing is looked for: when it has gone, the floor shows there
+_BREAK = 3  # bins of slope in a row without a reading
 _MIDDLES = (RING_EDGES[:-1] + RING_EDGES[1:]) / 2
 
 
@@ -59,7 +62,7 @@ class Survey(NamedTuple):
     ranges: Floats  # (SCAN_COLUMNS, RINGS) of an obstacle, if that cell is the first to hold one
     heights: Floats  # and as in Scan
     clear: Floats  # (SCAN_COLUMNS,) m up to which no gap in the readings could hide an obstacle
-    view: Floats  # (SCAN_COLUMNS, 2) as in Scan
+    view: Floats  # (SCAN_COLUMNS, 4) as in Scan
 
 
 def survey(cloud: PointCloud, feet_z: float, headroom: float) -> Survey:
@@ -78,7 +81,7 @@ def _survey(
     feet_z: float,
     headroom: float,
 ) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-    cells, clear, view = np.zeros(SURVEY_SHAPE, np.float32), np.zeros(SCAN_COLUMNS), np.zeros((SCAN_COLUMNS, 2))
+    cells, clear, view = np.zeros(SURVEY_SHAPE, np.float32), np.zeros(SCAN_COLUMNS), np.zeros((SCAN_COLUMNS, 4))
     ranges, heights = np.empty(SURVEY_SHAPE[1:]), np.empty(SURVEY_SHAPE[1:])
     weight = 1 / np.clip(_SMALLEST / (solid_angle * _MIDDLES**2), _FEWEST, _MOST)
     profile, mine, moments = np.empty((4, RINGS + 1)), np.empty((SURVEY_SHAPE[0], RINGS)), np.empty((RINGS + 1, 4))
@@ -163,6 +166,8 @@ def _place(cells: Floats, moments: Floats, profile: Floats, ranges: Floats, heig
         ):  # a drop, or something that gives no depth
             ranges[ring] = floor_end if floor_end > _MIDDLES[max(ring - 2, 0)] else RING_EDGES[ring]
             heights[ring] = level - _DEEPER / 2
+            if floor_end == 0 and cells[Feature.THROUGH.value, ring : ring + 2].sum() == 0:
+                ranges[ring] = NOWHERE
             continue
         bottom, top = cells[Feature.BOTTOM.value, at], cells[Feature.TOP.value, at]
         for further in range(at + 1, min(at + 3, RINGS)):
@@ -173,9 +178,8 @@ def _place(cells: Floats, moments: Floats, profile: Floats, ranges: Floats, heig
                     count, total, squares = count + more, total + moments[further, 1], squares + moments[further, 2]
         mean = total / count
         ranges[ring] = mean - 0.6 * math.sqrt(max(squares / count - mean * mean, 0.0))
-        heights[ring] = max(min(level + max(top - _DEEPER, bottom if bottom > _KNEE else 0.0), 0.0), level)
-        if level + bottom > 0:
-            heights[ring] = level + bottom
+        lowest = bottom if bottom > _KNEE else 0.0
+        heights[ring] = max(min(level + top - _DEEPER, _WATCHED * min(mean, 1.0)), level + lowest)
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy")
@@ -189,6 +193,7 @@ def _look(pixels: Ints, profile: Floats, cells: Floats, view: Floats) -> float:
         looked, read = looked + pixels[0, slope] + pixels[1, slope], read + pixels[1, slope]
         all_looked[slope], all_read[slope] = looked, read
     view[0], view[1] = LOWEST_SLOPE + SLOPE_STEP * (lowest + 1), LOWEST_SLOPE + SLOPE_STEP * highest
+    view[2], view[3] = _read_up_to(all_read, -1), _read_up_to(all_read, 1)
     clear, hidden = 0.0, False
     cells[Feature.READ_LEVEL.value] = _share(all_looked, all_read, -0.03, 0.05)
     for ring in range(RINGS):
@@ -200,6 +205,15 @@ def _look(pixels: Ints, profile: Floats, cells: Floats, view: Floats) -> float:
         elif share >= 0 and middle > 0.4:  # nearer, the legs may be in the way
             hidden = True
     return clear
+
+
+@numba.njit(cache=True)
+def _read_up_to(all_read: Ints, way: int) -> float:
+    """The slope at which the readings break off, going down or up from _WATCHED."""
+    slope = slope_bin(_WATCHED)
+    while _BREAK <= slope < SLOPE_BINS - _BREAK and all_read[slope + way * _BREAK] != all_read[slope]:
+        slope += way
+    return LOWEST_SLOPE + SLOPE_STEP * (slope + 1 - way)
 
 
 @numba.njit(cache=True, fastmath=True, inline="always")

@@ -35,10 +35,7 @@ class Eye:
             )
 
     def take(self, image: Image, pose: Floats, now: float, nose_to_nose: bool) -> Scan | None:
-        """The frame's scan, in odom. `pose` is the robot's now.
-
-        A robot that is `nose_to_nose` with a known obstacle may see nothing for that reason alone, and may turn away.
-        """
+        """The frame's scan, in odom. `pose` is the robot's now; `bas_core.depth` explains `nose_to_nose`."""
         try:
             depth, scan = self._scan(image)
             if why := why_blind(depth, scan):
@@ -49,7 +46,9 @@ class Eye:
             self._doubt = f"the last depth image was dropped: {error}"
             self.freshness.reject(self._doubt)
             return None
-        if not self.freshness.take(now if why else zlib.crc32(depth[::5, ::7].tobytes()), pose, now):
+        if not self.freshness.take(
+            unpack.seconds(image.header.stamp) if why else zlib.crc32(depth[::5, ::7].tobytes()), pose, now
+        ):
             return None
         self.stamp = image.header.stamp
         return scan
@@ -62,7 +61,8 @@ class Eye:
         if doubt:
             return Level.WARNING, doubt
         age_ms = 1000 * (unpack.seconds(now) - unpack.seconds(self.stamp))
-        return Level.OK, f"the newest picture is {age_ms:.0f} ms old; the camera is {self._mounting}"
+        level = Level.WARNING if self._mounting.assumed else Level.OK
+        return level, f"the newest picture is {age_ms:.0f} ms old; the camera is {self._mounting}"
 
     def _scan(self, image: Image) -> tuple[np.ndarray, Scan]:
         depth = decode(image)

@@ -8,6 +8,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from bas_core.camera import MOST_PIXELS, Camera, Mount
 
 _ENCODINGS = {"32FC1": "f4", "16UC1": "u2", "mono16": "u2"}
+_MOST_ALIGNED = 512  # bytes; a longer row is never padded to twice its length
 _COLOURS = ("rgb", "bgr", "yuv", "yuy", "uyv", "bayer", "8uc3", "8uc4")
 
 
@@ -28,7 +29,7 @@ def decode(image: Image) -> np.ndarray:
     pixel = np.dtype((">" if image.is_bigendian else "<") + _ENCODINGS[image.encoding])
     if image.step < image.width * pixel.itemsize:
         raise UnusableFrameError(f"its rows of {image.step} bytes are too short for the encoding {image.encoding}")
-    if image.step >= 2 * image.width * pixel.itemsize + 256:
+    if image.step == 2 * image.width * pixel.itemsize and image.step > _MOST_ALIGNED:
         raise UnusableFrameError(f"its rows of {image.step} bytes are too long for the encoding {image.encoding}")
     if len(image.data) < (size := image.step * image.height):
         raise UnusableFrameError(f"it is truncated to {len(image.data)} of {size} bytes")

@@ -1,4 +1,4 @@
-"""Where the camera sits: by the parameters if they are set, else by tf, else on the nose."""
+"""Where the camera sits: by the parameters if any is set, else by tf, else on the nose."""
 
 import math
 
@@ -25,19 +25,25 @@ class Mounting:
             for axis, default in zip("xyz", go1.CAMERA_POSITION, strict=True)
         )
         angles = [node.parameter(f"camera_{name}", 0.0, text, (-3.2, 3.2)) for name, text in _ANGLES.items()]
-        self._mount, self._frame = Mount.at(position, *angles), ""
-        self._transforms = Transforms(node, moving=False) if self._mount == Mount() else None
-        self.source = "the defaults" if self._transforms else "the parameters"
+        self._mount = Mount.at(position, *angles)
+        self._frame: str | None = None
+        self._source, self.assumed, self._transforms = "the parameters", False, None
+        if not any(node.was_given(f"camera_{name}") for name in (*"xyz", *_ANGLES)):
+            # A driver outside our namespace writes its links to the common topic.
+            outside = not node.resolve_topic_name("depth/image").startswith(node.get_namespace().rstrip("/") + "/")
+            self._transforms = Transforms(node, ["tf_static"] + ["/tf_static"] * outside)
 
     def of(self, frame: str) -> Mount:
         """`frame` is the image's."""
         if self._transforms and (self._transforms.refresh() or frame != self._frame):
             pose = self._transforms.express(frame.lstrip("/"), BASE, np.zeros(3), np.array([1.0, 0.0, 0.0, 0.0]))
             self._mount, self._frame = Mount.of_optical_frame(*pose) if pose else Mount(), frame
-            self.source = f"tf's {frame!r:.60}" if pose else f"the defaults, since tf has no {frame!r:.60} on {BASE}"
+            self._source, self.assumed = f"tf's {frame!r:.60}", not pose
+            if self.assumed:
+                self._source = f"assumption: link {frame!r:.60} to {BASE} in tf_static, or set camera_x and the rest"
         if not (math.hypot(*self._mount.position) < 2 * _FURTHEST and math.isfinite(sum(self._mount.quat))):
-            raise UnusableFrameError(f"by {self.source} the camera is not on the robot")
+            raise UnusableFrameError(f"by {self._source} the camera is not on the robot")
         return self._mount
 
     def __str__(self) -> str:
-        return f"{self._mount}, by {self.source}"
+        return f"{self._mount}, by {self._source}"

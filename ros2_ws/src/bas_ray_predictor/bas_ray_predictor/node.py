@@ -9,7 +9,7 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 
 from bas_core import frames
 from bas_core.arrays import Floats
-from bas_core.depth import HEADROOM, RayPredictor
+from bas_core.depth import HEADROOM, RayPredictor, nose_to_nose
 from bas_core.errors import BadInputError, unknown
 from bas_core.faults import Cause, Level, Trouble
 from bas_core.memory import ObstacleMemory
@@ -27,14 +27,13 @@ from bas_ros.node import QUEUE, RECORDED, BasNode, run
 from bas_ros.ticks import on_each_tick
 
 _TICKS_A_REPORT, _TICKS_A_CLOUD = 25, 5
-_NOSE_TO_NOSE, _AHEAD = 0.7, 0.27  # m from the middle of the trunk, in every sector within so many rad of the nose
 
 
 class RayPredictorNode(BasNode):
     def __init__(self) -> None:
         super().__init__("ray_predictor")
         bundle = self.load_bundle()
-        self._spec, edges = bundle.spec, bundle.spec.rays.edges
+        self._spec = bundle.spec
         name = self.parameter("predictor", PREDICTORS[0], f"One of {', '.join(PREDICTORS)}").strip().lower()
         if name not in PREDICTORS:
             raise BadInputError(unknown("predictor", name, PREDICTORS))
@@ -46,7 +45,7 @@ class RayPredictorNode(BasNode):
         self._ticks, self._mode = TickClock(self._spec.tick_s), RobotState.LIMP
         self._pose: Floats = np.zeros((1, 3))
         self._new: list[Scan] = []  # in odom, since the last tick
-        self._ahead, self._nose_to_nose = (edges[:-1] < _AHEAD) & (edges[1:] > -_AHEAD), False
+        self._nose_to_nose = False
         self._memory.tick(self._mode, [self._eye.blank], self._pose, 0.0)  # compiles it
 
         self._diagnostics = Diagnostics(self)
@@ -99,7 +98,7 @@ class RayPredictorNode(BasNode):
         seen = self._memory.tick(self._mode, unpack.scans(rays), self._pose, self._ticks.now)
         rays.ranges, rays.seen = seen.ranges[0].tolist(), seen.seen[0].tolist()
         self._rays.publish(rays)
-        self._nose_to_nose = bool(seen.ranges[0, self._ahead].max() < _NOSE_TO_NOSE)
+        self._nose_to_nose = bool(nose_to_nose(seen, self._spec.rays)[0])
         if cause.tick % _TICKS_A_CLOUD == 0 and self._obstacles.get_subscription_count():
             self._obstacles.publish(cloud(self._memory.points(0), cause.header))
 

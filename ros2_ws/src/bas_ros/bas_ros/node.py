@@ -52,6 +52,10 @@ class BasNode(Node):
             descriptor.integer_range = [IntegerRange(from_value=bounds[0], to_value=bounds[1])]
         return self.declare_parameter(name, default, descriptor).value
 
+    def was_given(self, name: str) -> bool:
+        """Whether the user set a parameter, even to its default."""
+        return name in self._parameter_overrides
+
     def load_bundle(self) -> "Bundle":
         from bas_core.bundle import Bundle  # not before: `bas estop` is a node too, and must start quickly
 

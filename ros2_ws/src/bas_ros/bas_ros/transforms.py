@@ -2,7 +2,7 @@
 
 import struct
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -24,12 +24,12 @@ _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 class Transforms:
     """They are seldom needed, so the messages stay serialised until then."""
 
-    def __init__(self, node: Node, moving: bool) -> None:
-        """Unless `moving`, it follows only the fixed transforms."""
-        topics = {"tf": QoSProfile(depth=_KEPT, reliability=ReliabilityPolicy.BEST_EFFORT)} if moving else {}
-        topics |= {"tf_static": QoSProfile(depth=_KEPT, durability=DurabilityPolicy.TRANSIENT_LOCAL)}
+    def __init__(self, node: Node, topics: Sequence[str]) -> None:
+        moving = QoSProfile(depth=_KEPT, reliability=ReliabilityPolicy.BEST_EFFORT)
+        fixed = QoSProfile(depth=_KEPT, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._sources: list[tuple[Mailbox, deque[bytes]]] = [
-            (Mailbox(node, TFMessage, topic, qos), deque(maxlen=_KEPT)) for topic, qos in topics.items()
+            (Mailbox(node, TFMessage, topic, fixed if topic.endswith("static") else moving), deque(maxlen=_KEPT))
+            for topic in topics
         ]
 
     def refresh(self) -> bool:

@@ -74,7 +74,7 @@ def scans(message: msg.Rays) -> list[signals.Scan]:
         [np.array([part], float) for part in (it.pose, it.fov, it.ranges, it.heights, it.clear, it.view)]
         for it in message.scans
     ]
-    return [signals.Scan(*row[:-1], row[-1].reshape(1, -1, 2)) for row in rows]  # type: ignore[call-arg, arg-type]
+    return [signals.Scan(*row[:-1], row[-1].reshape(1, -1, 4)) for row in rows]  # type: ignore[call-arg, arg-type]
 
 
 def goal(message: msg.Shield) -> signals.Goal:

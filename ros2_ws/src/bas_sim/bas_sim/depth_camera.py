@@ -6,7 +6,7 @@ from functools import cache
 import numba
 import numpy as np
 
-from bas_core.arrays import Bools, Floats, Ints
+from bas_core.arrays import Bools, Floats, Ints, f32, i32, u32
 from bas_core.camera import Camera
 from bas_sim.solids import Stage, on_the_floor
 
@@ -25,11 +25,12 @@ class Stereo:
     flying: float = 0.3  # share of the pixels at an edge that land between its two sides
     baseline: float = 0.05  # m between its lenses
     glare: float = 0.0  # patches of it in a picture, on average
+    rim: float = 0.0  # share of the width, at the left, that its driver leaves empty
     millimetres: bool = False  # with 0 for whatever it cannot measure
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Stereo":
-        low, high = (0.1, 6.0, 0.002, 0.0, 0.0, 0.04, -0.5), (0.3, 12.0, 0.008, 0.05, 0.7, 0.07, 1.5)
+        low, high = (0.1, 6.0, 0.002, 0.0, 0.0, 0.04, -0.5, -0.4), (0.3, 12.0, 0.008, 0.05, 0.7, 0.07, 1.5, 0.15)
         return cls(*np.maximum(rng.uniform(low, high), 0.0).tolist(), millimetres=bool(rng.integers(2)))  # type: ignore[misc]
 
     def spoil(self, exact: Floats, which: Ints, surfaces: Ints, camera: Camera, rng: np.random.Generator) -> np.ndarray:
@@ -46,7 +47,9 @@ class Stereo:
 
     def shadows(self, exact: Floats, camera: Camera) -> Bools:
         """What the right lens cannot see, and so has no depth: the left rim, and a strip left of what is near."""
-        return _shadows(exact, np.float32(camera.fx * self.baseline), np.float32(self.near))
+        shadows = _shadows(exact, f32(camera.fx * self.baseline), f32(self.near))
+        shadows[:, : round(self.rim * camera.width)] = True
+        return shadows
 
 
 class DepthCamera:
@@ -96,11 +99,11 @@ def _glare(depth: Floats, which: Ints, shiny: Bools, patch: Floats, uniform: Flo
 def _shadows(exact: Floats, disparity: float, near: float) -> Bools:
     shadows = np.empty(exact.shape, np.bool_)
     for v in range(len(exact)):
-        leftmost = np.float32(1e6)
+        leftmost = f32(1e6)
         for u in range(exact.shape[1] - 1, -1, -1):
-            depth = exact[v, np.uint32(u)]
-            on_the_right = np.float32(u) - disparity / max(depth, near)
-            shadows[v, np.uint32(u)] = ((on_the_right < 0) | (on_the_right > leftmost)) & (depth > near)
+            depth = exact[v, u32(u)]
+            on_the_right = f32(u) - disparity / max(depth, near)
+            shadows[v, u32(u)] = ((on_the_right < 0) | (on_the_right > leftmost)) & (depth > near)
             leftmost = min(leftmost, on_the_right)
     return shadows
 
@@ -120,9 +123,9 @@ def _spoil(
     seed: int,
 ) -> None:
     height, width = depth.shape
-    blotch, nan, inf = max(width // 50, 2), np.float32(np.nan), np.float32(np.inf)
+    blotch, nan, inf = max(width // 50, 2), f32(np.nan), f32(np.inf)
     wobble, gone = np.empty(width, np.float32), np.empty(width, np.bool_)
-    near, far, noise, holes = np.float32(near), np.float32(far), np.float32(noise * 0.5**0.5), np.float32(holes)
+    near, far, noise, holes = f32(near), f32(far), f32(noise * 0.5**0.5), f32(holes)
     for v in range(height):
         if v % blotch == 0:
             for u in range(0, width, blotch):
@@ -131,13 +134,13 @@ def _spoil(
         row, true, below = depth[v], exact[v], exact[min(v + 1, height - 1)]
         grain, luck, mix = normal[_place(seed, v, 3) :], uniform[_place(seed, v, 4) :], uniform[_place(seed, v, 5) :]
         for u in range(width):
-            nearest = min(true[np.uint32(max(u - 1, 0))], true[np.uint32(min(u + 1, width - 1))], below[u])
+            nearest = min(true[u32(max(u - 1, 0))], true[u32(min(u + 1, width - 1))], below[u])
             if true[u] > _EDGE * nearest and luck[u] > 1 - flying and nearest < far:
                 row[u] = nearest + mix[u] * (min(row[u], far) - nearest)
             elif shadows[v, u]:
                 row[u] = nan
         for u in range(width):
-            reading = row[u] * (np.float32(1) + noise * min(row[u], far) * (grain[u] + wobble[u]))
+            reading = row[u] * (f32(1) + noise * min(row[u], far) * (grain[u] + wobble[u]))
             reading = inf if row[u] > far else -inf if row[u] < near else reading
             row[u] = nan if gone[u] | (luck[u] < holes) else reading
 
@@ -146,5 +149,5 @@ def _spoil(
 def _in_millimetres(depth: Floats) -> np.ndarray:
     pixels, flat = np.empty(depth.size, np.uint16), depth.ravel()
     for i in range(len(flat)):
-        pixels[i] = np.int32(flat[i] * np.float32(1000) + np.float32(0.5) if 0 < flat[i] < 65 else np.float32(0))
+        pixels[i] = i32(flat[i] * f32(1000) + f32(0.5) if 0 < flat[i] < 65 else f32(0))
     return pixels.reshape(depth.shape)

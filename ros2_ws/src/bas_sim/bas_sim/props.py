@@ -26,7 +26,7 @@ def _table(length: float, width: float, underside: float, thickness: float, leg:
 
 
 def box(rng: Rng) -> list[Floats]:
-    return [_upright(BOX, *rng.uniform(0.15, 0.9, 2), rng.uniform(0.15, rng.choice((0.35, 1.5))))]
+    return [_upright(BOX, rng.uniform(0.15, 0.9), rng.uniform(0.15, 0.9), rng.uniform(0.15, rng.choice((0.35, 1.5))))]
 
 
 def barrel(rng: Rng) -> list[Floats]:

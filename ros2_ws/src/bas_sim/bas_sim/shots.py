@@ -16,8 +16,15 @@ from bas_sim.depth_camera import BLACK, MATT, SHINY, Stereo
 from bas_sim.solids import BOX, CENTRE, FLOOR, QUAT, Stage, solid
 
 # Width, height and degrees across: modes of the RealSense D435, the ZED Mini and the ZED 2, and a narrow 4:3 camera.
-REAL_CAMERAS = ((848, 480, 87), (640, 360, 87), (672, 376, 87), (1280, 720, 85), (960, 540, 69), (640, 360, 110))
-REAL_CAMERAS += ((640, 480, 58),)
+REAL_CAMERAS = (
+    (848, 480, 87),
+    (640, 360, 87),
+    (672, 376, 87),
+    (1280, 720, 85),
+    (960, 540, 69),
+    (640, 360, 110),
+    (640, 480, 58),
+)
 _SMALL_SIZES = ((160, 90), (160, 90), (212, 120), (240, 180), (320, 180), (424, 240))
 BLACK_THING = "black_thing"  # it gives no depth at all
 _STEP = 0.1  # m above the floor from which a thing is in the way
@@ -92,7 +99,7 @@ def draw(rng: Rng, strange: bool) -> Shot:
         if (lid is not None and beyond > -0.3) or (ramp and prop in (props.mat, props.wall, props.high_table)):
             continue
         base = math.tan(ramp) * max(beyond, 0.0)
-        black = prop in (props.box, props.barrel, props.ball) and rng.random() < 0.06
+        black = prop in (props.box, props.barrel, props.ball) and rng.random() < 0.15
         pieces = _moved(np.array(prop(rng)), bearing + rng.uniform(-0.9, 0.9), (*at, base))
         parts.append((pieces, BLACK if black else MATT, len(names), base))
         names.append(BLACK_THING if black else prop.__name__)

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 
 from bas_core import frames
-from bas_core.arrays import Floats, Ints
+from bas_core.arrays import Floats, Ints, f32, i32
 from bas_core.camera import Camera
 from bas_sim import obstacles
 
@@ -71,9 +71,9 @@ def _cast_row(
     shape: int, index: int, eye: Floats, turn: Floats, left: Floats, up: float, depth: Floats, which: Ints
 ) -> None:
     """With no branch that depends on the pixel, so that it is vectorised."""
-    x, y, z, zero, tiny = eye[0], eye[1], eye[2], np.float32(0), np.float32(1e-12)
+    x, y, z, zero, tiny = eye[0], eye[1], eye[2], f32(0), f32(1e-12)
     x0, y0, z0 = turn[0, 0] + turn[0, 2] * up, turn[1, 0] + turn[1, 2] * up, turn[2, 0] + turn[2, 2] * up
-    x1, y1, z1, ball = turn[0, 1], turn[1, 1], turn[2, 1], np.float32(shape == ELLIPSOID)
+    x1, y1, z1, ball = turn[0, 1], turn[1, 1], turn[2, 1], f32(shape == ELLIPSOID)
     for u in range(len(left)):
         dx, dy, dz = x0 + x1 * left[u], y0 + y1 * left[u], z0 + z1 * left[u]
         enter, leave = _slab(z, dz)
@@ -88,12 +88,12 @@ def _cast_row(
             enter, leave = max(enter, (-b - root) / a), min(leave, (root - b) / a)
         enter = max(enter, zero)
         nearer = (enter <= leave) & (enter < depth[u])
-        depth[u], which[u] = enter if nearer else depth[u], np.int32(index) if nearer else which[u]
+        depth[u], which[u] = enter if nearer else depth[u], i32(index) if nearer else which[u]
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy", inline="always")
 def _slab(start: float, direction: float) -> tuple[float, float]:
-    inverse = np.float32(1) / math.copysign(max(abs(direction), np.float32(1e-12)), direction)
+    inverse = f32(1) / math.copysign(max(abs(direction), f32(1e-12)), direction)
     return -start * inverse - abs(inverse), -start * inverse + abs(inverse)
 
 

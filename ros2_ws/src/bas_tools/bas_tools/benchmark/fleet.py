@@ -8,6 +8,7 @@ from bas_core import go1
 from bas_core.arrays import Bools, Floats
 from bas_core.bundle import Bundle, ShieldSettings
 from bas_core.controller import Controller
+from bas_core.depth import nose_to_nose
 from bas_core.estimator import Estimator, Odometry
 from bas_core.memory import ObstacleMemory
 from bas_core.observations import planar_twist
@@ -35,6 +36,7 @@ class Fleet:
         count = arena.robots.count
         self._estimator, self.odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
         self._memory, self._chart, self.now = ObstacleMemory(spec.rays, count), chart, 0.0
+        self._excused: Bools = np.zeros(count, bool)
         self._shield = Shield(observer, bundle.network("value"), shield, count)
         self._controller = Controller(observer, bundle.network("agile"), bundle.network("recovery"))
         for _ in range(spec.history_steps):
@@ -56,12 +58,13 @@ class Fleet:
         self._look(active)
         pose, twist = self._sensing.locate(self.odometry), planar_twist(state, estimate)
         rays = self._memory.rays(pose, self.now)
+        self._excused = nose_to_nose(rays, spec.rays)
         goal = aim(pose, twist, rays, estimate)
         decision = self._shield.decide(twist, goal, rays, estimate)
         return observer.targets(self._controller.act(frame, goal, rays, estimate, decision)), estimate, decision
 
     def _look(self, active: Bools) -> None:
-        if arrived := self._sensing.look(self.odometry, self.now, active):
+        if arrived := self._sensing.look(self.odometry, self.now, active, self._excused):
             for memory in filter(None, (self._memory, self._chart)):
                 memory.add(arrived[0], self.now, arrived[1])
         self.now += self._spec.tick_s

@@ -20,6 +20,8 @@ _ROWS = {
     "peak_speed": ("Peak speed", "m/s"),
     "time_to_goal": ("Time to goal", "s"),
     "blocked_pct": ("Reported blocked", "%"),
+    "hopeless_pct": ("  and would give up", "%"),
+    "blind_pct": ("Stopped as blind", "%"),
     "recovery_pct": ("Recovery policy drove", "%"),
     "payload_mae": ("Payload error", "kg"),
     "friction_mae": ("Friction error", ""),
@@ -54,7 +56,7 @@ def summarise(results: Results) -> dict[str, Any]:
     figures["recovery_pct"] = mean(100 * results.recovery_ticks.sum(), results.ticks.sum())
     for name, total in zip(ERRORS, results.error_sums.sum(axis=0), strict=True):
         figures[name] = mean(total, results.scored_ticks.sum())
-    figures["blocked_pct"] = 100 * float(results.blocked.mean())
+    figures |= {f"{name}_pct": 100 * float(getattr(results, name).mean()) for name in ("blocked", "hopeless", "blind")}
     far = (results.run_m > _LEAST_RUN_M) & (results.outcome != Outcome.COLLISION)
     drift = 100 * results.drift_m[far] / results.run_m[far]
     figures["odometry_drift_pct"] = mean(drift.sum(), len(drift))

@@ -52,6 +52,8 @@ class Results(Columns):
     time_to_goal: Floats
     sprint_s: Floats  # until the trunk crossed x = SPRINT_M, or NaN
     blocked: Bools  # was ever reported
+    hopeless: Bools
+    blind: Bools
     run_m: Floats
     drift_m: Floats  # of the odometry, at the end
     ticks: Floats
@@ -80,14 +82,14 @@ def run_batch(trial: Trial, seeds: range) -> Results:
     )
     fleet, robots, judge = Fleet(bundle, arena, sensing, shield, pilot.chart), arena.robots, Judge(arena)
     speed_limit, goal_index = np.array([episode.max_speed for episode in arena.episodes]), judge.goal_index.copy()
-    resting, blocked = np.zeros((2, count), bool)
+    resting, blocked, hopeless = np.zeros((3, count), bool)
 
     def aim(pose: Floats, twist: Floats, rays: Rays, estimate: Estimate) -> Goal:
         """As on the robot, one that believes it has arrived stands until it is given the next goal."""
         new = np.flatnonzero(goal_index != judge.goal_index)
         pilot.restart(new)
         resting[new], goal_index[new] = False, judge.goal_index[new]
-        resting[pilot.arrived | ~judge.running] = True
+        resting[pilot.arrived | sensing.blind | ~judge.running] = True
         target = np.column_stack([sensing.place(judge.goal), np.full(count, np.nan)])
         goal = pilot.aim(target, np.where(resting, 0.0, speed_limit), pose, twist, rays, fleet.now)
         return steering.carry_out(goal, twist, rays, estimate)
@@ -102,6 +104,7 @@ def run_batch(trial: Trial, seeds: range) -> Results:
         ticks += running
         recovery_ticks += running & decision.recovering
         blocked |= pilot.blocked & ~resting
+        hopeless |= pilot.hopeless & ~resting
         drift_m[running] = np.linalg.norm(fleet.odometry.xy - in_odom(arena, robots.position[:, :2]), axis=1)[running]
 
         arena.update_physics(judge.time_s)
@@ -110,7 +113,19 @@ def run_batch(trial: Trial, seeds: range) -> Results:
         run_m += judge.speed * spec.tick_s
         sprint_s[np.isnan(sprint_s) & (robots.position[:, 0] >= SPRINT_M)] = judge.time_s
     judged = judge.outcome, judge.peak_speed, judge.time_to_goal
-    return Results(*judged, sprint_s, blocked, run_m, drift_m, ticks, recovery_ticks, scored_ticks, error_sums)
+    return Results(
+        *judged,
+        sprint_s,
+        blocked,
+        hopeless,
+        sensing.blind,
+        run_m,
+        drift_m,
+        ticks,
+        recovery_ticks,
+        scored_ticks,
+        error_sums,
+    )
 
 
 def _errors(estimate: Estimate, truth: Estimate) -> Floats:

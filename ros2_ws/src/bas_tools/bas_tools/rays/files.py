@@ -14,8 +14,10 @@ _WANTED = "give a .npy of floats in metres, or a 16-bit grey PNG in millimetres"
 
 def load_depth(path: Path) -> np.ndarray:
     """As `RayPredictor.scan` takes it."""
+    if not (read := {".npy": _array, ".png": _picture}.get(path.suffix.lower())):
+        raise BadInputError(f"{path}: its name ends in neither .npy nor .png; {_WANTED}")
     try:
-        return _array(path) if path.suffix.lower() == ".npy" else _picture(path)
+        return read(path)
     except (OSError, ValueError, EOFError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or "damaged, or of another kind"
         raise BadInputError(f"{path}: {cause}; {_WANTED}") from error
@@ -24,6 +26,8 @@ def load_depth(path: Path) -> np.ndarray:
 def _array(path: Path) -> np.ndarray:
     depth = np.lib.format.open_memmap(path, "r").squeeze()
     _check_shape(path, depth.shape)
+    if depth.dtype == np.uint16:  # a RealSense's frame, saved as it came
+        return np.array(depth)
     if depth.dtype.kind != "f":
         raise BadInputError(f"{path}: it holds {depth.dtype}, which has no clear unit; {_WANTED}")
     return np.array(depth, np.float32)

@@ -47,6 +47,7 @@ def train_recovery(phase: Phase) -> None:
     """From nothing, a policy that is not told its velocity takes many millions of steps to set off."""
     settings, ppo = phase.settings, phase.settings.recovery.ppo
     networks = phase.networks("agile")
+    phase.basis.clear()  # it only starts from that policy, and stays good when that is trained further
     learner = Learner(
         RecoveryTask.layouts(networks.observer), networks.observer.action, ppo, phase.rank, settings.workers
     )

@@ -10,6 +10,7 @@
   <exec_depend>bas_core</exec_depend>
   <exec_depend>bas_go1_bridge</exec_depend>
   <exec_depend>bas_msgs</exec_depend>
+  <exec_depend>bas_ray_predictor</exec_depend>
   <exec_depend>bas_recorder</exec_depend>
   <exec_depend>bas_ros</exec_depend>
   <exec_depend>bas_sim</exec_depend>
@@ -18,7 +19,9 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>torch</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -20,7 +20,7 @@ _DROPS_WITHIN = 4.0  # m; further off, too few rows of the picture show the floo
 _MOST_INVALID = 0.92  # of the pixels; an open sky is half of them, and far more when the nose is up
 _MOST_UNKNOWN, _KNOWN_FROM = 0.5, 2.0  # of the view's width; and the m that a column with no obstacle must be clear
 _NO_METRES = 30.0
-_NOSE_TO_NOSE, _AHEAD = 0.7, 0.27  # m from the middle of the trunk, in every sector within so many rad of the nose
+_NOSE_TO_NOSE, _AHEAD = 0.65, 0.39  # m from the middle of the trunk, in a sector within so many rad of the nose
 
 
 class RayPredictor:
@@ -63,7 +63,7 @@ def why_blind(depth: np.ndarray, scan: Scan) -> str | None:
 
 def nose_to_nose(rays: Rays, spec: RaySpec) -> Bools:
     """(N,) so near a known obstacle that the camera may see nothing for that reason alone. Then it may turn away."""
-    return rays.ranges[:, (spec.edges[:-1] < _AHEAD) & (spec.edges[1:] > -_AHEAD)].max(axis=1) < _NOSE_TO_NOSE
+    return rays.ranges[:, (spec.edges[:-1] < _AHEAD) & (spec.edges[1:] > -_AHEAD)].min(axis=1) < _NOSE_TO_NOSE
 
 
 def why_not_metres(depth: np.ndarray) -> str | None:

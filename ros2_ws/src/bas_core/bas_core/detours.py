@@ -1,6 +1,6 @@
 """Leads the agile policy round walls. By itself it dodges what it sees, but it does not look for a door."""
 
-import os
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -15,19 +15,12 @@ from bas_core.spec import Spec
 _CHART_S, _CHART_POINTS, _CHART_SPACING = 30.0, 1024, 0.1  # it holds more than the rays' memory, and for longer
 _TICKS_A_ROUTE = 10
 _SHORT = 1.0  # m; so short a way is no detour
-_ASIDE = tuple(
-    map(float, os.environ.get("ASIDE", "0.5,0.25").split(","))
-)  # rad between the way and the goal from which a detour starts, and below which it ends
-_STUCK_S = float(os.environ.get("STUCK", 0.7))
-_LEAD = float(
-    os.environ.get("LEAD", 2.0)
-)  # m; a nearer waypoint is shown at this distance, or the policy would stop at it
-_SPEED = float(os.environ.get("DSPEED", 2.0))  # m/s
-_PACE, _SLOWEST = float(os.environ.get("PACE", 1.0)), 1.1
-_ASKEW, _THREADING = (
-    tuple(map(float, os.environ.get("ASKEW", "0.5,0.9").split(","))),
-    float(os.environ.get("THREAD", 0.7)),
-)
+_ASIDE = (0.7, 0.25)  # rad between the way and the goal from which a detour starts, and below which it ends
+_ROUNDABOUT = (1.15, 0.5)  # or the way is so many times the distance, plus so many m
+_STUCK_S = 0.7  # or the robot has not got on for so long
+_LEAD = 2.0  # m; a nearer waypoint is shown at this distance, or the policy would stop at it
+_PACE, _SLOWEST, _FASTEST = 1.2, 1.0, 2.5  # m/s for each m to the waypoint, and the bounds of that
+_ASKEW = 0.6  # rad off the way through a narrow place from which it goes slowest
 
 
 class Detours:
@@ -55,16 +48,7 @@ class Detours:
         """The goal for the policy, and the (N,) m that are left to go."""
         distance = np.linalg.norm(goal.in_base, axis=1)
         for i in np.flatnonzero(active & (self._due_in <= 0)).tolist():
-            end = frames.placed_at(pose[i], goal.in_base[i])
-            waypoint, length, found, askew = route(self.chart.points(i, since_s=time_s - _CHART_S), pose[i].copy(), end)
-            (x, y), (goal_x, goal_y) = waypoint - pose[i, :2], end - pose[i, :2]
-            aside, near = abs(np.arctan2(x * goal_y - y * goal_x, x * goal_x + y * goal_y)), np.hypot(x, y)
-            roundabout = length > 1.15 * distance[i] + 0.5
-            wanted = aside > _ASIDE[int(self._following[i])] or roundabout or stalled_s[i] > _STUCK_S
-            wanted |= askew > _ASKEW[1 - int(self._following[i])]
-            self._speed[i] = _THREADING if askew > _ASKEW[0] else np.clip(_PACE * near, _SLOWEST, _SPEED)
-            self._following[i], self._shut[i] = not found or (wanted and length > _SHORT), not found
-            self._waypoints[i], self._beyond[i], self._due_in[i] = waypoint, (length - near) * found, _TICKS_A_ROUTE
+            self._plan(i, pose[i].copy(), frames.placed_at(pose[i], goal.in_base[i]), stalled_s[i] > _STUCK_S, time_s)
         self._due_in -= 1
         if not self._following.any():
             return goal, distance
@@ -78,3 +62,13 @@ class Detours:
             end_in_base=goal.in_base,
         )
         return led, np.where(self._shut, np.inf, np.where(on, near + self._beyond, distance))
+
+    def _plan(self, i: int, pose: Floats, end: Floats, stuck: bool, time_s: float) -> None:
+        waypoint, length, found, askew = route(self.chart.points(i, since_s=time_s - _CHART_S), pose, end)
+        (x, y), (goal_x, goal_y), following = waypoint - pose[:2], end - pose[:2], bool(self._following[i])
+        aside, near = abs(math.atan2(x * goal_y - y * goal_x, x * goal_x + y * goal_y)), math.hypot(x, y)
+        roundabout = length > _ROUNDABOUT[0] * math.hypot(goal_x, goal_y) + _ROUNDABOUT[1]
+        wanted = aside > _ASIDE[following] or roundabout or stuck or (following and askew > _ASKEW)
+        self._following[i], self._shut[i] = not found or (wanted and length > _SHORT), not found
+        self._speed[i] = _SLOWEST if askew > _ASKEW else min(max(_PACE * near, _SLOWEST), _FASTEST)
+        self._waypoints[i], self._beyond[i], self._due_in[i] = waypoint, (length - near) * found, _TICKS_A_ROUTE

@@ -24,6 +24,7 @@ _PROBE = 1.0  # m; a sector counts as seen if the floor this far along it was
 _CELL, _CELLS = 0.3, 64  # the grid of when the floor was last seen; it wraps around, far behind the robot
 _SEEN_RANGE = 2.4  # m; floor further off will be seen again before it matters
 _CLOSE = 0.9  # m; an obstacle this near may go on, out of sight, into the robot's way
+_PAST = 0.1  # m beyond it
 _TRUNK = (0.2, 0.08)  # m to its ends and sides, with a margin; where it is, nothing else is
 _BEARINGS = 1440  # entries in the table from bearing to sector
 
@@ -73,8 +74,7 @@ class ObstacleMemory:
         oldest = time_s - spec.memory_s if spec.memory_s else -1e9
         ranges = np.full((len(pose), spec.sectors), spec.max_range)
         _nearest(self._points, self._used, pose, self._sector_of, oldest, spec.keep_within, ranges)
-        seen = _seen(self._seen_at, pose, self._middles, oldest) | (ranges < _PROBE)
-        _continue_into_unseen(ranges, seen, self._middles)
+        seen = _look_round(self._seen_at, pose, self._middles, oldest, ranges)
         return Rays(ranges, seen)
 
 
@@ -217,33 +217,30 @@ def _nearest(
 
 
 @numba.njit(cache=True)
-def _seen(seen_at: Floats, pose: Floats, middles: Floats, oldest: float) -> Bools:
-    seen = np.empty((len(pose), len(middles)), np.bool_)
-    ahead, left = _PROBE * np.cos(middles), _PROBE * np.sin(middles)
+def _look_round(seen_at: Floats, pose: Floats, middles: Floats, oldest: float, ranges: Floats) -> Bools:
+    """Which sectors have been seen. A close obstacle beside the robot is carried forwards through those that have not.
+
+    Rounding a corner, the camera on the nose is past the wall behind it before it turns that way. But where it saw
+    that the wall ends, as at a doorway, nothing is carried, or the robot would shy into the other post.
+    """
+    seen, directions = np.empty(ranges.shape, np.bool_), np.exp(1j * middles)
     for i in range(len(pose)):
-        x, y, cos, sin = pose[i, 0], pose[i, 1], math.cos(pose[i, 2]), math.sin(pose[i, 2])
-        for s in range(len(middles)):
-            cell_x, cell_y = (
-                _cell(x + cos * ahead[s] - sin * left[s]),
-                _cell(y + sin * ahead[s] + cos * left[s]),
-            )
-            seen[i, s] = seen_at[i, cell_x, cell_y] >= oldest
+        here, heading = complex(pose[i, 0], pose[i, 1]), complex(math.cos(pose[i, 2]), math.sin(pose[i, 2]))
+        for side in (1, -1):
+            carried = np.inf
+            for s in range(len(middles)):
+                s = s if side > 0 else len(middles) - 1 - s
+                if middles[s] * side > 0:
+                    break
+                way = heading * directions[s]
+                seen[i, s] = ranges[i, s] < _PROBE or _last_seen(seen_at[i], here + _PROBE * way) >= oldest
+                if seen[i, s]:
+                    carried = ranges[i, s] if ranges[i, s] < _CLOSE else np.inf
+                elif carried < np.inf and _last_seen(seen_at[i], here + (carried + _PAST) * way) < oldest:
+                    ranges[i, s] = min(ranges[i, s], carried)
     return seen
 
 
-@numba.njit(cache=True)
-def _continue_into_unseen(ranges: Floats, seen: Bools, middles: Floats) -> None:
-    """Carry a close obstacle beside the robot forwards, through the unseen sectors next to it.
-
-    Rounding a corner, the camera on the nose is past the wall behind it before it turns that way.
-    """
-    for i in range(len(ranges)):
-        for side in (1, -1):
-            carried = np.inf
-            for s in np.arange(len(middles))[::side]:
-                if middles[s] * side > 0:
-                    break
-                if not seen[i, s]:
-                    ranges[i, s] = min(ranges[i, s], carried)
-                else:
-                    carried = ranges[i, s] if ranges[i, s] < _CLOSE else np.inf
+@numba.njit(cache=True, inline="always")
+def _last_seen(seen_at: Floats, place: complex) -> float:
+    return seen_at[_cell(place.real), _cell(place.imag)]

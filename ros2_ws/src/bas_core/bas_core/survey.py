@@ -49,7 +49,8 @@ class Feature(IntEnum):
 _SMALLEST, _FEWEST, _MOST = 1.5e-4, 2.0, 6.0  # m² of an obstacle, and the points that this may come to
 _KNEE = 0.25  # m
 VOID_WITHIN = 2.5  # m; further off, +inf or no reading may only be the end of the camera's range
-NOWHERE = 1e6  # the range of a cell with no points and no floor before it: that is unknown, and no obstacle
+NOWHERE = 1e6  # the range of an empty cell with no floor before it, or at the rim: that is unknown, and no obstacle
+_RIM = 3  # columns that the picture's side, or a band with no readings along it, cuts through as the trunk tilts
 _LEAST_READ = 0.1
 _DEEPER = 0.1  # m of a low thing that must be in view, or it could pass for the floor
 _WATCHED = -0.12  # the slope at which a tall thing is looked for: when it has gone, the floor shows there
@@ -85,12 +86,17 @@ def _survey(
     ranges, heights = np.empty(SURVEY_SHAPE[1:]), np.empty(SURVEY_SHAPE[1:])
     weight = 1 / np.clip(_SMALLEST / (solid_angle * _MIDDLES**2), _FEWEST, _MOST)
     profile, mine, moments = np.empty((4, RINGS + 1)), np.empty((SURVEY_SHAPE[0], RINGS)), np.empty((RINGS + 1, 4))
+    right, left = 0, SCAN_COLUMNS - 1
+    while right < left and 20 * pixels[right, 1].sum() < pixels[right, 0].sum():
+        right += 1
+    while right < left and 20 * pixels[left, 1].sum() < pixels[left, 0].sum():
+        left -= 1
     for column in range(SCAN_COLUMNS):
         own = starts[column * (RINGS + 1) :]
         follow(own, distance, z, kind, feet_z, profile)
         mine[:], moments[:] = 0.0, 0.0
         _count(own, distance, z, kind, profile, headroom, mine, moments)
-        _place(mine, moments, profile, ranges[column], heights[column])
+        _place(mine, moments, profile, not right + _RIM <= column <= left - _RIM, ranges[column], heights[column])
         clear[column] = _look(pixels[column], profile, mine, view[column])
         for ring in range(RINGS):
             mine[Feature.RISE.value, ring] = profile[LEVEL, ring] - feet_z
@@ -152,7 +158,7 @@ def _count(
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy")
-def _place(cells: Floats, moments: Floats, profile: Floats, ranges: Floats, heights: Floats) -> None:
+def _place(cells: Floats, moments: Floats, profile: Floats, at_rim: bool, ranges: Floats, heights: Floats) -> None:
     """The nearest of many noisy points would be too near, so a range is a little short of their mean."""
     floor_end = 0.0
     for ring in range(RINGS):
@@ -166,7 +172,7 @@ def _place(cells: Floats, moments: Floats, profile: Floats, ranges: Floats, heig
         ):  # a drop, or something that gives no depth
             ranges[ring] = floor_end if floor_end > _MIDDLES[max(ring - 2, 0)] else RING_EDGES[ring]
             heights[ring] = level - _DEEPER / 2
-            if floor_end == 0 and cells[Feature.THROUGH.value, ring : ring + 2].sum() == 0:
+            if (floor_end == 0 or at_rim) and cells[Feature.THROUGH.value, ring : ring + 2].sum() == 0:
                 ranges[ring] = NOWHERE
             continue
         bottom, top = cells[Feature.BOTTOM.value, at], cells[Feature.TOP.value, at]

@@ -99,3 +99,13 @@ def test_a_pole_that_a_wrong_heading_puts_just_inside_the_view_is_not_wiped_as_i
         believed, true = np.array([[x, 0.0, 0.0]]), np.array([[x, 0.0, -0.04 * (x > 0.66)]])
         memory.add(Scan.of_ranges(believed, FOV, obstacles.exact_scan(pole, true, FOV, 6.0)), tick * 0.02)
     assert memory.rays(believed, 1.0).ranges.min() == pytest.approx(0.27, abs=0.03)
+
+
+def test_a_wall_that_was_seen_to_end_at_a_doorway_is_not_taken_to_go_on():
+    memory, walls = (
+        ObstacleMemory(SPEC, 1),
+        [obstacles.wall((-1, 0.55), (2.0, 0.55)), obstacles.wall((3.0, 0.55), (5, 0.55))],
+    )
+    for tick, x in enumerate(np.arange(0, 2.3, 0.03)):
+        rays = look(memory, walls, (x, 0, 0), tick * 0.02)
+    assert rays.ranges[0, sector(125)] < 0.6 and rays.ranges[0, sector(65)] > 0.9

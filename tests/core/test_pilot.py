@@ -50,7 +50,7 @@ def test_a_route_takes_only_a_gap_that_the_robot_fits_through(gap, found):
         2 * np.column_stack([np.cos(angles), np.sin(angles)]), np.zeros(3), np.array([4.0, 0])
     )
     assert leads == found
-    assert waypoint[1] > 1 and 6.5 < length < 9 if found else waypoint == pytest.approx((1.35, 0), abs=0.15)
+    assert waypoint[1] > 1 and 6.5 < length < 9 if found else waypoint == pytest.approx((1.15, 0), abs=0.15)
 
 
 @pytest.mark.parametrize("seed", range(20))

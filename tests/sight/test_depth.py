@@ -200,3 +200,10 @@ def test_a_ramp_going_down_is_no_obstacle_once_its_surface_is_in_view():
         BOX, frames.to_world(pitched(12), np.array([10, 0, -1])) + np.array([1.2, 0, 0]), (20, 80, 2), pitched(12)
     )
     assert ahead(scan([stairs_down(1.2, 9)[0], down])).min() > 3
+
+
+def test_a_wall_that_comes_nearer_than_the_camera_can_measure_across_the_view_goes_on():
+    wall = solid(BOX, (0.6, 0, 1), (0.1, 4, 2), frames.from_yaw(np.array(0.5)))
+    stereo = Stereo(near=0.3, millimetres=True)
+    assert 0.3 < (picture([FLOOR, wall], stereo=stereo) == 0).mean() < 0.8
+    assert scan([FLOOR, wall], stereo=stereo).ranges.max() < 0.7

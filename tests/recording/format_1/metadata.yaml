@@ -2,23 +2,23 @@ rosbag2_bagfile_information:
   compression_format: ''
   compression_mode: ''
   custom_data:
-    bas_bundle: fb009482a411
+    bas_bundle: 8ba35baee237
     bas_format: '1'
   duration:
-    nanoseconds: 9039296810
+    nanoseconds: 12781665981
   files:
   - duration:
-      nanoseconds: 9039296810
-    message_count: 1344
+      nanoseconds: 12781665981
+    message_count: 1258
     path: recording_0.mcap
     starting_time:
-      nanoseconds_since_epoch: 1798883155289402765
-  message_count: 1344
+      nanoseconds_since_epoch: 1798895949143952002
+  message_count: 1258
   relative_file_paths:
   - recording_0.mcap
   ros_distro: jazzy
   starting_time:
-    nanoseconds_since_epoch: 1798883155289402765
+    nanoseconds_since_epoch: 1798895949143952002
   storage_identifier: mcap
   topics_with_message_count:
   - message_count: 1
@@ -32,6 +32,17 @@ rosbag2_bagfile_information:
       type: bas_msgs/msg/Bundle
       type_description_hash: 
         RIHS01_3bcdcdb4318b299b571684bbcd1416de9458aa2fbbed74135cdd8d5bdcdd89fc
+  - message_count: 38
+    topic_metadata:
+      name: /diagnostics
+      offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
+        2, deadline: {sec: 9223372036, nsec: 854775807}, lifespan: {sec: 9223372036,
+        nsec: 854775807}, liveliness: 1, liveliness_lease_duration: {sec: 9223372036,
+        nsec: 854775807}, avoid_ros_namespace_conventions: false}'
+      serialization_format: cdr
+      type: diagnostic_msgs/msg/DiagnosticArray
+      type_description_hash: 
+        RIHS01_5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e
   - message_count: 12
     topic_metadata:
       name: /status
@@ -43,17 +54,6 @@ rosbag2_bagfile_information:
       type: bas_msgs/msg/Status
       type_description_hash: 
         RIHS01_5e510ff64b4307dd9a5f3b231f18df1ff3df6e0c735f8e03a6e859976c02dc3c
-  - message_count: 31
-    topic_metadata:
-      name: /diagnostics
-      offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
-        2, deadline: {sec: 9223372036, nsec: 854775807}, lifespan: {sec: 9223372036,
-        nsec: 854775807}, liveliness: 1, liveliness_lease_duration: {sec: 9223372036,
-        nsec: 854775807}, avoid_ros_namespace_conventions: false}'
-      serialization_format: cdr
-      type: diagnostic_msgs/msg/DiagnosticArray
-      type_description_hash: 
-        RIHS01_5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e
   - message_count: 1
     topic_metadata:
       name: /sim/scene
@@ -65,7 +65,7 @@ rosbag2_bagfile_information:
       type: bas_msgs/msg/Scene
       type_description_hash: 
         RIHS01_64b961ea862a10b3a3126cbc0b9d5de506af6b2e1298bf756932c245b09adae5
-  - message_count: 231
+  - message_count: 211
     topic_metadata:
       name: /robot_state
       offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
@@ -76,7 +76,7 @@ rosbag2_bagfile_information:
       type: bas_msgs/msg/RobotState
       type_description_hash: 
         RIHS01_aa4fe9332965e604939350c20acc40f5d56aa8e728b97edacf0d57ce9caabc83
-  - message_count: 231
+  - message_count: 211
     topic_metadata:
       name: /estimate
       offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
@@ -87,7 +87,7 @@ rosbag2_bagfile_information:
       type: bas_msgs/msg/Estimate
       type_description_hash: 
         RIHS01_3a23828f18f0794607822c814c32b032009368346cb0ec6b84a7a76652a98d86
-  - message_count: 231
+  - message_count: 211
     topic_metadata:
       name: /rays
       offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
@@ -97,8 +97,8 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: bas_msgs/msg/Rays
       type_description_hash: 
-        RIHS01_fb27ab2278a806ef6c5277f6c0ccc10e2f8167d484b9c3f00a365b5dc3720d58
-  - message_count: 231
+        RIHS01_f96845e3ec4eb90bc08da538b84f15e37e4ebd93b2f645bf1737c1ec08141933
+  - message_count: 211
     topic_metadata:
       name: /shield
       offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
@@ -108,8 +108,8 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: bas_msgs/msg/Shield
       type_description_hash: 
-        RIHS01_024d66b5d5d15330c3cc01b8cd623f482a510899bb656bf6c68de53fb5f5b117
-  - message_count: 231
+        RIHS01_586e824831d0701ecee3270b367dc86469fbdd3fb21f80f4380304790e9e7748
+  - message_count: 206
     topic_metadata:
       name: /joint_command
       offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
@@ -120,7 +120,7 @@ rosbag2_bagfile_information:
       type: bas_msgs/msg/JointCommand
       type_description_hash: 
         RIHS01_a7a863f6c63848e3628f5b2d5603e40a30023525af1fe73c67668e1f31bc80d9
-  - message_count: 121
+  - message_count: 104
     topic_metadata:
       name: /sim/truth
       offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:
@@ -142,7 +142,7 @@ rosbag2_bagfile_information:
       type: geometry_msgs/msg/PoseStamped
       type_description_hash: 
         RIHS01_10f3786d7d40fd2b54367835614bff85d4ad3b5dab62bf8bca0cc232d73b4cd8
-  - message_count: 21
+  - message_count: 50
     topic_metadata:
       name: /sim/verdict
       offered_qos_profiles: '- {history: 1, depth: 10, reliability: 1, durability:

@@ -19,6 +19,7 @@ HEADROOM = 0.6  # m above the floor under which the robot does not fit
 _DROPS_WITHIN = 4.0  # m; further off, too few rows of the picture show the floor
 _MOST_INVALID = 0.92  # of the pixels; an open sky is half of them, and far more when the nose is up
 _MOST_UNKNOWN, _KNOWN_FROM = 0.5, 2.0  # of the view's width; and the m that a column with no obstacle must be clear
+_VERY_NEAR, _NEARER = 0.45, 0.8  # m, and a share of that range
 _NO_METRES = 30.0
 _NOSE_TO_NOSE, _AHEAD = 0.65, 0.39  # m from the middle of the trunk, in a sector within so many rad of the nose
 
@@ -44,6 +45,7 @@ class RayPredictor:
             chances = self._network(seen.cells[None])[0]
             seen.clear[np.isnan(chances[:, -1])] = 0.0
             _bring_nearer(chances >= 0.5, seen.ranges, seen.heights, ranges[0], heights[0])
+        _continue_too_near(seen.clear, ranges[0], heights[0])
         clear = np.minimum(ranges, seen.clear)
         pose = np.array([[xy[0] + x, xy[1] + y, yaw]])
         return Scan(pose, np.array([camera.fov]), ranges, heights, clear, seen.view[None])
@@ -114,3 +116,16 @@ def _bring_nearer(blocked: Bools, places: Floats, levels: Floats, ranges: Floats
         ring = blocked[column].argmax()
         if blocked[column, ring] and places[column, ring] < min(ranges[column], NOWHERE):
             ranges[column], heights[column] = places[column, ring], levels[column, ring]
+
+
+@numba.njit(cache=True)
+def _continue_too_near(clear: Floats, ranges: Floats, heights: Floats) -> None:
+    """Columns with no readings beside something very near are taken to be more of it, too near to measure."""
+    measured = ranges.copy()
+    for start, way in ((0, 1), (SCAN_COLUMNS - 1, -1)):
+        carried, height = np.inf, 0.0
+        for column in range(start, start + way * SCAN_COLUMNS, way):
+            if clear[column] > 0 or measured[column] < np.inf:
+                carried, height = measured[column], heights[column]
+            elif carried < _VERY_NEAR and _NEARER * carried < ranges[column]:
+                ranges[column], heights[column] = _NEARER * carried, height

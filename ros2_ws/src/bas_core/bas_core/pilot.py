@@ -19,7 +19,7 @@ _ALIGNED, _FACING, _ASIDE = 0.15, 0.4, 1.0  # rad from the goal's heading; and f
 _SLOW, _SLOW_S = np.array([0.25, 0.25, 0.5]), 0.3  # the twist of a robot that has come to rest, and for how long
 _HESITATION_S, _ABOUT_TURN_S, _ABOUT_TURN = 0.5, 4.0, 1.6  # and rad/s
 _CRAMPED, _TURNING_ROOM = 1.3, 0.62  # m to the nearest obstacle
-_WALKING, _EDGING = 1.0, 0.3  # m/s
+_WALKING, _EDGING = 0.6, 0.3  # m/s from which it may turn about; and with which it then makes room
 _GAIN, _FASTEST = np.array([1.0, 1.0, 2.5]), np.array([0.2, 0.2, 1.2])  # 1/s, and the twist that bounds it
 _SETBACK, _MOST_SETBACKS = 1.0, 15  # m by which the way turns out longer, and how often that may happen
 
@@ -82,9 +82,8 @@ class Pilot:
         walk = np.where((there & ~np.isnan(goal.heading_error))[:, None], aligning, np.nan)
         if turning.any():
             walk[turning] = np.column_stack([self._make_room(rays), self._way * _ABOUT_TURN])[turning]
-        return replace(
-            led, speed_limit=np.minimum(led.speed_limit, np.where(behind & cramped, _WALKING * 0.8, np.inf)), walk=walk
-        )
+        slowed = np.minimum(led.speed_limit, np.where(behind & cramped, _WALKING * 0.7, np.inf))
+        return replace(led, speed_limit=slowed, walk=walk)
 
     def _make_room(self, rays: Rays) -> Floats:
         """(N, 2) m/s away from what the robot's ends would swing into."""

@@ -10,8 +10,8 @@ from bas_core.arrays import Floats
 
 _CELL, _CELLS = 0.125, 128
 _AHEAD = 2.0  # m toward the goal by which the grid's middle is moved, at most
-_TOO_NARROW, _TIGHT, _ROOMY = 0.24, 0.3, 0.6  # m from the middle of the trunk to an obstacle
-_CROWDING, _SQUEEZING = 2.0, 4.0  # what a metre costs more at the first of those, and more again below the second
+_TOO_NARROW, _TIGHT, _ROOMY = 0.24, 0.3, 0.8  # m from the middle of the trunk to an obstacle
+_CROWDING, _SQUEEZING = 2.5, 4.0  # what a metre costs more at the first of those, and more again below the second
 _THERE = 0.4  # m from the goal
 _TURNING, _TURNING_WITHIN = 0.8, 1.0  # what a metre straight backwards costs more, within so many m of the robot
 _IN_SIGHT = 0.33  # m of room along a straight line to a waypoint

@@ -21,20 +21,25 @@ INPUTS := $(sort $(wildcard pyproject.toml $(BUILD_FILES) \
 	$(addprefix ros2_ws/src/bas_msgs/,CMakeLists.txt package.xml msg/* srv/* action/*)))
 STAMP := .venv/installed-$(or $(ROS_DISTRO),wheels)-$(firstword $(shell cksum $(INPUTS) | cksum))
 
-.PHONY: setup demo test lint format wheel clean
+.PHONY: setup demo test lint compile format wheel clean
 
 setup: $(STAMP)-dev
 
 demo: $(STAMP)-sim
 	$(RUN) $(BIN)/bas demo
 
-test: lint
+test: setup
+	$(MAKE) --jobs 2 lint compile
 	$(RUN) ROS_PYTHON_CHECK_FIELDS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(RUN) $(BIN)/mypy
+
+# Fills numba's cache beside the linters. Otherwise every process of the first tests compiles the same loops at once.
+compile: setup
+	$(RUN) $(BIN)/bas eval --suite onboard --episodes 1 >/dev/null
 
 format: setup
 	$(BIN)/ruff check --fix-only

@@ -18,6 +18,14 @@ TINY = [
 ]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all that need the tiny run, so that it is trained once."""
+    for item in items:
+        if "tiny_run" in item.fixturenames and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group("trained"))
+
+
 @pytest.fixture(scope="session")
 def tiny_run(tmp_path_factory):
     """A whole `bas train`, too short to learn anything. Tests must not change it."""

@@ -30,6 +30,7 @@ PIP_ONLY = {name: name for name in ("imageio", "jinja2", "mcap", "mjbatch", "num
     "bas_training": "bas",
     "mujoco": "mjbatch",
     "pydantic": "pydantic",
+    "torch": "torch",
     "rosbags": "rosbags",
     "ruamel": "ruamel.yaml",
     "unitree_legged_sdk": "unitree-legged-sdk",

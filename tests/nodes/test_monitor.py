@@ -4,17 +4,17 @@ from nav_msgs.msg import Path
 from sensor_msgs.msg import PointCloud2
 from visualization_msgs.msg import Marker, MarkerArray
 
-from bas_controller.transforms import Transforms
 from bas_core import go1
 from bas_monitor.node import MonitorNode
 from bas_ros import unpack
+from bas_ros.transforms import Transforms
 
 
 def test_what_rviz_draws_is_where_the_simulator_has_it(start):
     rig = start(scene={"obstacles": [{"shape": "cylinder", "at": [4, 1.2], "radius": 0.3}], "physics": {"payload": 6}})
     rig.add(MonitorNode, 0.05, "draw")
     markers, paths = rig.record("markers", MarkerArray), rig.record("path", Path)
-    clouds, tree = rig.record("obstacles", PointCloud2), Transforms(rig.listener)
+    clouds, tree = rig.record("obstacles", PointCloud2), Transforms(rig.listener, ["tf", "tf_static"])
     rig.arm().goal(6, 0, "odom")
     rig.until(lambda: rig.robots.position[0, 0] > 2)
     drawn = {marker.ns: marker for marker in markers[-1].markers}
@@ -32,6 +32,6 @@ def test_what_rviz_draws_is_where_the_simulator_has_it(start):
     rig.wait(2.0)
     assert markers[-1].markers[1].action == Marker.DELETE and markers[-1].markers[3].text.startswith("stand")
     origin, robots = np.array([1.0, 0, 0, 0]), rig.robots
-    trunk = tree.to_odom("base_link", np.zeros(3), origin)[0]
-    feet = [tree.to_odom(f"{leg}_foot", np.zeros(3), origin)[0] - trunk for leg in go1.LEGS]
+    trunk = tree.express("base_link", "odom", np.zeros(3), origin)[0]
+    feet = [tree.express(f"{leg}_foot", "odom", np.zeros(3), origin)[0] - trunk for leg in go1.LEGS]
     np.testing.assert_allclose(feet, robots.feet[0] - robots.position[0], atol=0.01)

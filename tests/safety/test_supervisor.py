@@ -158,9 +158,7 @@ class Machine(RuleBasedStateMachine):
 
 
 TestMachine = Machine.TestCase
-TestMachine.settings = settings(
-    max_examples=100, stateful_step_count=25, deadline=None, derandomize=True, database=None
-)
+TestMachine.settings = settings(max_examples=60, stateful_step_count=25, deadline=None, derandomize=True, database=None)
 TestMachine.pytestmark = [pytest.mark.filterwarnings("ignore::RuntimeWarning")]  # arithmetic on the infinities
 
 

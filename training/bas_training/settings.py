@@ -161,11 +161,11 @@ class Finetune:
 
 @dataclass(frozen=True, config=STRICT)
 class Rays:
-    steps: PositiveInt = 60_000  # pictures
+    steps: PositiveInt = 70_000  # pictures
     minibatch: PositiveInt = 8  # a worker's
     replay: PositiveInt = 2000  # pictures that it keeps
     reuse: PositiveInt = 2  # minibatches that it learns from for each new one
-    channels: Widths = (16, 16, 8, 8)
+    channels: Widths = (16, 8, 8, 8)
     learning_rate: PositiveFloat = 6e-3
     near_weight: PositiveFloat = 2.0  # of a column with an obstacle close by
 

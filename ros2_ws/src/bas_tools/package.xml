@@ -21,7 +21,6 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <exec_depend>torch</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bas_bringup import SHIPPED_MODELS, graph
+from bas_bringup.cameras import CAMERAS, camera_topics
 from bas_bringup.network import PROFILES, namespace
 from bas_core.errors import BadInputError, unknown
 from bas_core.predictors import PREDICTORS
@@ -51,7 +52,7 @@ GO1 = RVIZ | {
     "max_speed": Argument(f"m/s; {graph.CAUTIOUS_SPEED} on a robot, and no limit in simulation", DEFAULT, float),
     "robot_address": Argument("The real robot's IPv4 address", graph.ROBOT_ADDRESS),
     "camera": Argument(
-        "Its driver's topics; in simulation, which to play", "generic", lambda text: _one_of(graph.CAMERAS, text)
+        "Its driver's topics; in simulation, which to play", "generic", lambda text: _one_of(CAMERAS, text)
     ),
     "depth_topic": Argument("The real camera's depth images, in place of the preset's"),
     "camera_info_topic": Argument("Their camera_info, if it is not beside them"),
@@ -109,7 +110,7 @@ def go1_nodes(values: Values) -> list[graph.NodeSpec]:
     if values["sim"]:
         nodes = graph.in_simulation(values["scene"], models, values["max_speed"], camera=values["camera"])
         return _finish(nodes, GO1, values, {})
-    camera = graph.camera_topics(values["camera"], values["depth_topic"], values["camera_info_topic"])
+    camera = camera_topics(values["camera"], values["depth_topic"], values["camera_info_topic"])
     return _finish(graph.on_robot(models, values["max_speed"], values["robot_address"], camera), GO1, values, camera)
 
 

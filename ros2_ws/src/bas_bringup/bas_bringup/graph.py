@@ -10,12 +10,6 @@ from bas_bringup.urdf import urdf
 ROBOT_ADDRESS = "192.168.123.10"
 CAUTIOUS_SPEED = 1.0  # m/s; the default on a real robot
 NO_SPEED_LIMIT = 100.0
-# Each driver's depth images. Their camera_info lies beside them.
-CAMERAS = {
-    "generic": "depth/image",
-    "zed": "/zed/zed_node/depth/depth_registered",
-    "realsense": "/camera/camera/depth/image_rect_raw",
-}
 
 Parameters = dict[str, str | int | float | bool]
 
@@ -28,12 +22,6 @@ class NodeSpec:
     remappings: dict[str, str] = field(default_factory=dict)
     vital: bool = True  # the stack ends when it does
     arguments: tuple[str, ...] = ()
-
-
-def camera_topics(camera: str, depth: str | None = None, info: str | None = None) -> dict[str, str]:
-    """Remappings. `depth` and `info` replace the preset's topics."""
-    depth = depth or CAMERAS[camera]
-    return {"depth/image": depth, "depth/camera_info": info or "".join([*depth.rpartition("/")[:2], "camera_info"])}
 
 
 def on_robot(

@@ -16,6 +16,7 @@ from bas_core.spec import RaySpec
 from bas_core.survey import NOWHERE, VOID_WITHIN, Feature, Survey, survey
 
 HEADROOM = 0.6  # m above the floor under which the robot does not fit
+_UNTRAINED_RINGS = 5  # training puts nothing so near the lens, so there geometry always counts
 _DROPS_WITHIN = 4.0  # m; further off, too few rows of the picture show the floor
 _MOST_INVALID = 0.92  # of the pixels; an open sky is half of them, and far more when the nose is up
 _MOST_UNKNOWN, _KNOWN_FROM = 0.5, 2.0  # of the view's width; and the m that a column with no obstacle must be clear
@@ -39,8 +40,10 @@ class RayPredictor:
         """
         seen, (x, y, yaw) = look(depth, camera, quat, self._headroom)
         ranges, heights = np.full((1, SCAN_COLUMNS), np.inf), np.zeros((1, SCAN_COLUMNS))
-        if self._predictor != "learned":
-            _bring_nearer(by_geometry(seen.cells), seen.ranges, seen.heights, ranges[0], heights[0])
+        blocked = by_geometry(seen.cells)
+        if self._predictor == "learned":
+            blocked[:, _UNTRAINED_RINGS:] = False
+        _bring_nearer(blocked, seen.ranges, seen.heights, ranges[0], heights[0])
         if self._predictor != "geometric":
             chances = self._network(seen.cells[None])[0]
             seen.clear[np.isnan(chances[:, -1])] = 0.0

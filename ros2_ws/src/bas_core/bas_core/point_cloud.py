@@ -19,7 +19,7 @@ SLOPE_BINS, LOWEST_SLOPE, SLOPE_STEP = 160, -1.5, 0.0125
 
 _RING_OF = (np.searchsorted(RING_EDGES, (np.arange(round(100 * REACH) + 1) + 0.5) / 100) - 1).astype(np.int32)
 _CELLS = SCAN_COLUMNS * (RINGS + 1)
-_SAMPLES = 24_000  # pixels that are read at most
+_SAMPLES = 16_000  # pixels that are read at most
 _SAME_SURFACE = 0.06  # share of the depth within which a pixel's neighbour agrees with it
 _CLOSE_M, _FAR_M = 0.1, 1000.0  # where readings of -inf and +inf are put
 _OWN_DEPTH, _CLOSE_TEST_M = 1.2, 0.25  # beyond the first nothing is the robot; -inf is tested at the second
@@ -30,7 +30,7 @@ class PointCloud(NamedTuple):
     distance: Floats  # m from the camera along the level
     z: Floats  # m above the camera
     kind: Ints
-    pixels: Ints  # (SCAN_COLUMNS, 2, SLOPE_BINS) those without a reading and those with, by the slope of their rays
+    pixels: Ints  # (SCAN_COLUMNS, 3, SLOPE_BINS) those with no reading, a reading, and +inf, by their rays' slope
     solid_angle: float  # that a point stands for
 
 
@@ -116,11 +116,11 @@ def _sort(
     kind: Ints, columns: Ints, bins: Ints, distance: Floats, z: Floats
 ) -> tuple[Ints, Floats, Floats, Ints, Ints]:
     """A counting sort. The sky and what has no reading are left out."""
-    pixels, starts = np.zeros((SCAN_COLUMNS + 1, 2, SLOPE_BINS), np.int32), np.zeros(_CELLS + 2, np.uint32)
+    pixels, starts = np.zeros((SCAN_COLUMNS + 1, 3, SLOPE_BINS), np.int32), np.zeros(_CELLS + 2, np.uint32)
     cells, kept, count = np.empty(len(kind), np.uint32), np.empty(len(kind), np.uint32), u32(0)
     for i in range(len(kind)):
         found, too_far = distance[i] > 0, kind[i] == TOO_FAR
-        pixels[columns[i], u32(found and not too_far), bins[i]] += 1
+        pixels[columns[i], u32(found + too_far), bins[i]] += 1
         if found and columns[i] < SCAN_COLUMNS and not (too_far and z[i] >= 0):
             cells[count], kept[count] = columns[i] * (RINGS + 1) + ring_of(distance[i]) + 1, i
             starts[u32(cells[count] + 1)] += 1

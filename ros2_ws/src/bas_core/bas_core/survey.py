@@ -191,15 +191,16 @@ def _place(cells: Floats, moments: Floats, profile: Floats, at_rim: bool, ranges
 @numba.njit(cache=True, fastmath=True, error_model="numpy")
 def _look(pixels: Ints, profile: Floats, cells: Floats, view: Floats) -> float:
     """Fills in what the gaps in the readings say, and returns how far the column is free of them."""
-    all_looked, all_read = np.empty(SLOPE_BINS, np.int32), np.empty(SLOPE_BINS, np.int32)
-    lowest, highest, looked, read = SLOPE_BINS, -1, 0, 0
+    all_looked, all_read, all_answered = np.empty((3, SLOPE_BINS), np.int32)
+    lowest, highest, looked, read, answered = SLOPE_BINS, -1, 0, 0, 0
     for slope in range(SLOPE_BINS):
-        if pixels[0, slope] + pixels[1, slope]:
+        answers = pixels[1, slope] + pixels[2, slope]
+        if pixels[0, slope] + answers:
             lowest, highest = min(lowest, slope), slope
-        looked, read = looked + pixels[0, slope] + pixels[1, slope], read + pixels[1, slope]
-        all_looked[slope], all_read[slope] = looked, read
+        looked, read, answered = looked + pixels[0, slope] + answers, read + pixels[1, slope], answered + answers
+        all_looked[slope], all_read[slope], all_answered[slope] = looked, read, answered
     view[0], view[1] = LOWEST_SLOPE + SLOPE_STEP * (lowest + 1), LOWEST_SLOPE + SLOPE_STEP * highest
-    view[2], view[3] = _read_up_to(all_read, -1), _read_up_to(all_read, 1)
+    view[2], view[3] = _read_up_to(all_answered, -1), _read_up_to(all_answered, 1)
     clear, hidden = 0.0, False
     cells[Feature.READ_LEVEL.value] = _share(all_looked, all_read, -0.03, 0.05)
     for ring in range(RINGS):

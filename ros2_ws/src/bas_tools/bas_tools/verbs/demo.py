@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from bas_bringup.graph import CAMERAS
+from bas_bringup.cameras import CAMERAS
 from bas_core.errors import BadInputError
 from bas_tools.options import add_run_options, number
 

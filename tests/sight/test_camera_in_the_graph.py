@@ -73,10 +73,7 @@ def test_each_kind_of_bad_frame_is_named_reads_as_unseen_and_is_recovered_from(s
 
 def test_a_missing_camera_info_is_named_and_run_is_refused(start):
     rig = start()
-    rig.nodes["ray predictor"]._on_info(None)
     intercept(rig, "infos", lambda _: [])
-    rig._deliver()
-    rig.nodes["ray predictor"]._on_info(None)
     rig.stand()
     assert "no camera_info" in rig.diagnostics["camera"].message and "no camera_info" in rig.request("run")
 

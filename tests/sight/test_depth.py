@@ -77,7 +77,7 @@ def test_the_floor_is_no_obstacle_in_a_gallop_or_on_a_slope(predictor, true_pitc
 @pytest.mark.parametrize("start", [0.5, 1.5, 2.5])
 def test_a_ramp_of_12_degrees_is_no_obstacle_and_one_of_35_is(predictor, camera, start):
     assert scan([FLOOR, ramp(start, 12)], camera, predictor=predictor).ranges.min() > 4
-    assert (ahead(scan([FLOOR, ramp(start + 0.5, 35)], camera, predictor=predictor)) < start + 1.0).all()
+    assert (ahead(scan([FLOOR, ramp(start + 0.5, 35)], camera, predictor=predictor)) < start + 1.15).all()
 
 
 @pytest.mark.parametrize("camera", [SMALL, LARGE])

@@ -74,10 +74,13 @@ class CameraTopics:
                 self._depth[:] = 0 if self.sensor.stereo.millimetres else np.nan
         if "no-camera" in self._faults:
             return
-        shape = {"header": Header(stamp=stamp, frame_id=self._model.frame), "width": camera.width}
-        shape |= {"height": camera.height}
-        self.infos.publish(CameraInfo(**shape, k=[camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0]))
-        encoding = "16UC1" if self.sensor.stereo.millimetres else "32FC1"
-        image = Image(**shape, encoding=encoding, step=self._depth.strides[0])
-        image.data.frombytes(self._depth.tobytes())
+        info, image = as_messages(self._depth, camera, Header(stamp=stamp, frame_id=self._model.frame))
+        self.infos.publish(info)
         self.images.publish(image)
+
+
+def as_messages(depth: np.ndarray, camera: Camera, header: Header) -> tuple[CameraInfo, Image]:
+    shape = {"header": header, "width": camera.width, "height": camera.height}
+    image = Image(**shape, encoding="32FC1" if depth.dtype.kind == "f" else "16UC1", step=depth.strides[0])
+    image.data.frombytes(depth.tobytes())
+    return CameraInfo(**shape, k=[camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0]), image

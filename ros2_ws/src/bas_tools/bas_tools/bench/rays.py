@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
 
 from bas_core.bundle import Bundle, session
 from bas_core.camera import Camera, Mount
 from bas_core.depth import RayPredictor, why_blind
 from bas_ray_predictor.images import camera_of, decode
 from bas_sim import episodes
+from bas_sim.camera_topics import as_messages
 from bas_sim.depth_camera import DepthCamera, Stereo
 from bas_tools.bench import resnet
 from bas_training.phases.export import to_onnx
@@ -52,11 +53,7 @@ def _frame(predictor: RayPredictor, width: int, height: int, encoding: str, seed
     camera, stereo = Camera.centred(width, height, math.radians(87)), Stereo(millimetres=encoding == "16UC1")
     sensor = DepthCamera(camera, stereo, episodes.onboard(seed).obstacles)
     depth = sensor.picture(np.array([0.3 * seed, 0.0, 0.3]), _LEVEL, np.random.default_rng(seed))
-    image = Image(width=width, height=height, encoding=encoding, step=depth.strides[0])
-    image.data.frombytes(depth.tobytes())
-    info = CameraInfo(
-        width=width, height=height, k=[camera.fx, 0.0, camera.cx, 0.0, camera.fy, camera.cy, 0.0, 0.0, 1.0]
-    )
+    info, image = as_messages(depth, camera, Header())
 
     def see() -> object:
         depth = decode(image)

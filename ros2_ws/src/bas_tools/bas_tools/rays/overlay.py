@@ -11,7 +11,7 @@ from bas_core.point_cloud import REACH
 _WIDTH = 960
 _NO_READING, _CLEAR, _OBSTACLE, _HORIZON = (40, 30, 70), (40, 200, 90), (255, 50, 40), (60, 160, 255)
 _POST = 0.3  # m; the height of an obstacle's mark
-_RAYS_A_LABEL = 4
+_RAYS_A_LABEL = 3
 
 
 def overlay(depth: np.ndarray, camera: Camera, angles: Floats, ranges: Floats, hits: np.ndarray) -> Image.Image:
@@ -35,12 +35,14 @@ def overlay(depth: np.ndarray, camera: Camera, angles: Floats, ranges: Floats, h
         return scale * (u + 0.5), scale * (v + 0.5)
 
     draw.line([pixel(angle, 1e4) for angle in angles[[0, -1]]], _HORIZON)
-    for index in np.flatnonzero(~np.isnan(ranges)):
+    unlabelled = 0
+    for index in np.flatnonzero(~np.isnan(ranges)).tolist():
         angle, distance = angles[index], ranges[index]
         draw.line([pixel(angle, min(distance, 0.3)), pixel(angle, distance)], _CLEAR)
         if hits[index]:
             draw.line([pixel(angle, distance), top := pixel(angle, distance, _POST)], _OBSTACLE, 3)
-            if index % _RAYS_A_LABEL == 0 or not hits[index - 1]:
+            if index >= unlabelled:
+                unlabelled = index + _RAYS_A_LABEL
                 draw.text(
                     top, f"{distance:.2f}", "white", anchor="mb", font_size=14, stroke_width=2, stroke_fill="black"
                 )

@@ -109,3 +109,13 @@ def test_a_wall_that_was_seen_to_end_at_a_doorway_is_not_taken_to_go_on():
     for tick, x in enumerate(np.arange(0, 2.3, 0.03)):
         rays = look(memory, walls, (x, 0, 0), tick * 0.02)
     assert rays.ranges[0, sector(125)] < 0.6 and rays.ranges[0, sector(65)] > 0.9
+
+
+@pytest.mark.parametrize(("sightings", "kept"), [(1, False), (2, True)])
+def test_what_sinks_out_of_view_is_kept_unless_one_frame_alone_showed_it(sightings, kept):
+    memory = ObstacleMemory(SPEC, 1)
+    for _ in range(sightings):
+        look(memory, [obstacles.cylinder((1.0, 0.0), 0.01)], (0, 0, 0), 0.0)
+    for _ in range(3):
+        rays = look(memory, [], (0.72, 0, 0), 0.1)
+    assert (rays.ranges.min() < 0.3) == kept

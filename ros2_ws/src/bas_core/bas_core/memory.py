@@ -13,8 +13,9 @@ from bas_core.bearing import bearing_of
 from bas_core.signals import ON_ITS_FEET, Rays, Scan
 from bas_core.spec import RaySpec
 
-_X, _Y, _CONFIRMED_AT, _HEIGHT, _DOUBTS = range(5)  # of a point; its height is as in Scan
+_X, _Y, _CONFIRMED_AT, _HEIGHT, _DOUBTS, _SEEN_ONCE = range(6)  # of a point; its height is as in Scan
 _RIM = (0.035, 0.04)  # rad plus m; so near the side of the view, a point may truly be outside it
+_GLIMPSE_DOUBTS = 3  # and that must see past one that a single frame showed, and that has sunk out of view
 _MOST_BLIND = 0.55  # m; the longest minimum range of a depth camera
 _KEPT_NEAR = 1.0  # m within which a point is the last to make way
 _IN_VIEW = 0.03  # m
@@ -33,7 +34,7 @@ class ObstacleMemory:
     def __init__(self, spec: RaySpec, count: int, capacity: int = 384, spacing: float = 0.025) -> None:
         """Beyond `capacity` points a robot, the oldest makes way. They lie about `spacing` m apart, or more."""
         self.spec, self._spacing = spec, spacing
-        self._points = np.zeros((count, capacity, 5))
+        self._points = np.zeros((count, capacity, 6))
         self._used = np.zeros(count, np.int64)
         self._seen_at = np.full((count, _CELLS, _CELLS), -np.inf, np.float32)
         self._middles = spec.middles
@@ -116,7 +117,7 @@ def _add(
                     slot = _stalest(mine, x, y)
                 # Until another frame confirms it, it may be a speck of glare, so the same view can clear it again.
                 height = max(heights[row, column], view[row, column, 0] * reading + _IN_VIEW)
-                mine[slot] = x + reading * dx, y + reading * dy, now, height, 0.0
+                mine[slot] = x + reading * dx, y + reading * dy, now, height, 0.0, 1.0
                 count = min(count + 1, capacity)
                 _cover(known, ranges[row], column, width, spacing)
             if column % 3 == 1:
@@ -156,15 +157,15 @@ def _compare(
         tolerance, height = _SAME_POINT[0] + _SAME_POINT[1] * distance, points[p, _HEIGHT]
         if abs(ranges[column] - distance) <= tolerance:
             points[p, _CONFIRMED_AT], points[p, _HEIGHT], points[p, _DOUBTS] = now, heights[column], 0.0
+            points[p, _SEEN_ONCE] = 0.0
             _cover(known, ranges, column, fov / len(ranges), spacing)
             continue
         low = 2 * (distance < _MOST_BLIND)
-        if (
-            distance + tolerance < clear[column]
-            and view[column, low] < height / (distance + 1e-9) < view[column, low + 1]
-        ):
+        in_view = view[column, low] < height / (distance + 1e-9) < view[column, low + 1]
+        if distance + tolerance < clear[column] and (in_view or points[p, _SEEN_ONCE]):
             points[p, _DOUBTS] += 1
-            if points[p, _DOUBTS] >= _MOST_DOUBTS or (fov / 2 - abs(bearing) - _RIM[0]) * distance > _RIM[1]:
+            inside = (fov / 2 - abs(bearing) - _RIM[0]) * distance > _RIM[1]
+            if points[p, _DOUBTS] >= (_MOST_DOUBTS if not inside else 1 if in_view else _GLIMPSE_DOUBTS):
                 count -= 1
                 points[p] = points[count]
     return count

@@ -21,7 +21,7 @@ QUICK = settings(max_examples=150, derandomize=True, deadline=None)
 
 
 def rays_among(*shapes):
-    ranges = obstacles.nearest_in_sectors(np.reshape(shapes, (1, -1, 7)), STILL, SPEC.rays.edges[None], 6.0)
+    ranges = obstacles.nearest_in_sectors(np.reshape(shapes, (1, -1, 7)), STILL, SPEC.rays.edges, 6.0)
     return Rays(np.minimum(ranges, 6.0), np.ones(ranges.shape, bool))
 
 

@@ -30,7 +30,7 @@ def test_each_sector_holds_the_nearest_of_many_rays(seed):
     arena, pose = arena_of_mixed_shapes(seed), np.array([[1.0, 0.0, 1.7 * seed]])
     angles = pose[0, 2] + np.linspace(-np.pi, np.pi, 24 * 600, endpoint=False)
     rays = cast(arena, [1.0, 0.0, 0.2], np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))
-    ours = obstacles.nearest_in_sectors(arena.obstacles, pose, np.linspace(-np.pi, np.pi, 25)[None], 10.0)
+    ours = obstacles.nearest_in_sectors(arena.obstacles, pose, np.linspace(-np.pi, np.pi, 25), 10.0)
     np.testing.assert_allclose(ours[0], rays.reshape(24, -1).min(axis=1), atol=0.03)
 
 

@@ -70,7 +70,7 @@ def test_the_policy_sees_the_truth_first_and_the_estimate_alone_from_half_way(pr
 
 def test_an_update_clips_the_policys_weights():
     settings, ppo = Settings(), replace(Ppo(), weight_clip=0.05, horizon=2, minibatches=1)
-    learner = Learner(AgileTask.layouts(OBSERVER), OBSERVER.action, ppo, 0, 1)
+    learner = Learner(AgileTask.layouts(OBSERVER), OBSERVER.action, ppo)
     learner.attach(AgileTask(settings, 4, np.random.default_rng(0), Networks(settings).estimator))
     learner.iterate()
     assert max(weight.abs().max().item() for weight in learner.parts["policy"].parameters()) == pytest.approx(0.05)

@@ -28,7 +28,7 @@ def save(path: Path, parts: Parts, progress: Progress) -> None:
         state = part.state_dict()
         if isinstance(part, torch.optim.Optimizer):
             state = {f"{index}.{key}": value for index, slot in state["state"].items() for key, value in slot.items()}
-        tensors |= {f"{name}/{key}": value.contiguous() for key, value in state.items()}
+        tensors |= {f"{name}/{key}": value.cpu().contiguous() for key, value in state.items()}
     path.parent.mkdir(exist_ok=True)
     partial = path.with_suffix(".partial")
     save_file(tensors, partial, {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(progress))})

@@ -12,16 +12,17 @@ from bas_core.observations import Observer
 from bas_core.signals import Parameter
 from bas_training.descent import descend
 from bas_training.networks import EstimatorNetwork
-from bas_training.settings import Estimator
+from bas_training.settings import Settings
 from bas_training.tasks.agile import AgileTask
 
 
 class EstimatorTrainer:
     """Gathers histories with their truth, and takes MSE + L2 steps on them."""
 
-    def __init__(self, network: EstimatorNetwork, observer: Observer, settings: Estimator, count: int) -> None:
-        self.network, self._settings, self._layout = network, settings, observer.estimate
-        self.optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, weight_decay=settings.l2)
+    def __init__(self, network: EstimatorNetwork, observer: Observer, settings: Settings, count: int) -> None:
+        self.network, self._settings, self._layout = network, settings.estimator, observer.estimate
+        self._workers, self._minibatch = settings.workers, settings.each(settings.estimator.minibatch)
+        self.optimizer = torch.optim.Adam(network.parameters(), weight_decay=settings.estimator.l2, fused=True)
         self._truth = History(count, observer.spec.history_steps, observer.estimate.size)
         self._samples: list[tuple[Floats, Floats]] = []
 
@@ -34,21 +35,19 @@ class EstimatorTrainer:
         stride = self.network.patch_steps
         self._samples.append((history.window[chosen], self._truth.window[chosen, 2 * stride - 1 :: stride]))
 
-    def fit(self, rate_share: float, workers: int) -> dict[str, float]:
+    def fit(self, rate_share: float) -> dict[str, float]:
         """Learn from what was gathered, and drop it. Every worker must have gathered as much."""
         histories, truths = (torch.from_numpy(np.concatenate(part)) for part in zip(*self._samples, strict=True))
         self._samples.clear()
         self.optimizer.param_groups[0]["lr"] = rate_share * self._settings.learning_rate
         network, physics, velocity = self.network, self._layout["physics"], self._layout["velocity"]
         errors, weight, count = [], self._settings.velocity_weight, histories.shape[1] // network.patch_steps
-        ends = range(max(count - 3, 2), count + 1)  # the histories cut a little short are samples too
-        for rows in torch.randperm(len(histories)).chunk(max(len(histories) // self._settings.minibatch, 1)):
-            patches, truth = network.encode(histories[rows]), network.outputs(truths[rows])
-            guess = network.physics(patches), torch.stack([network.velocity(patches[:, :end]) for end in ends], 1)
-            loss = mse_loss(guess[0], truth[:, -1, physics]) + weight * mse_loss(
-                guess[1], truth[:, -len(ends) :, velocity]
-            )
-            descend(self.optimizer, loss, workers)
+        ends = min(count - 1, 4)  # the histories cut a little short are samples too
+        for rows in torch.randperm(len(histories)).chunk(max(len(histories) // self._minibatch, 1)):
+            guess = network.read(network.encode(histories.index_select(0, rows)), ends)
+            truth = network.outputs(truths[rows])
+            loss = mse_loss(guess[0], truth[:, -1, physics]) + weight * mse_loss(guess[1], truth[:, -ends:, velocity])
+            descend(self.optimizer, loss, self._workers)
             errors.append((torch.cat([guess[0], guess[1][:, -1]], 1).detach() - truth[:, -1]).abs().mean(0))
         error = self._layout.unpack((torch.stack(errors).mean(0) * network.outputs.spread).numpy())
         return {

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from bas_core.bundle import Network
 from bas_core.layout import Layout
 from bas_core.observations import Observer
+from bas_training.folded import Folded
 from bas_training.ray_network import RayNetwork
 from bas_training.settings import Estimator, Settings
 
@@ -65,23 +67,35 @@ class EstimatorNetwork(nn.Module):
         """(N, patches * patch_steps, frame) -> (N, patches, features)."""
         return self.encoder(self.inputs(frames).unflatten(1, (-1, self.patch_steps)).flatten(2))
 
-    def physics(self, patches: Tensor) -> Tensor:
-        """(N, 5), normalised. The mean of the newest patches lets it follow a change quickly."""
-        return self.physics_head(_means(patches))
+    def read(self, patches: Tensor, ends: int = 1) -> tuple[Tensor, Tensor]:
+        """(N, 5) physics, and (N, ends, 3) velocity as of each of the last patches; both normalised.
 
-    def velocity(self, patches: Tensor) -> Tensor:
-        """(N, 3), normalised. Feet that slip say little, so it also needs what went before."""
-        return self.velocity_head(torch.cat([patches[:, -2], patches[:, -1], _means(patches)], dim=-1))
+        The mean of the newest patches lets it follow a change quickly. Feet that slip say little, so the velocity
+        also needs what went before.
+        """
+        count = patches.shape[1]
+        picks = [_picks(end, count) for end in range(count - ends + 1, count + 1)]
+        summaries = (torch.cat(picks) @ patches).reshape(-1, ends, 4 * self.features)
+        return self.physics_head(summaries[:, -1, 2 * self.features :]), self.velocity_head(summaries)
 
     def decode(self, patches: Tensor) -> Tensor:
-        return self.outputs.undo(torch.cat([self.physics(patches), self.velocity(patches)], dim=-1))
+        physics, velocity = self.read(patches)
+        return self.outputs.undo(torch.cat([physics, velocity[:, 0]], dim=-1))
 
     def forward(self, history: Tensor) -> Tensor:
         return self.decode(self.encode(history))
 
 
-def _means(patches: Tensor) -> Tensor:
-    return torch.cat([patches.mean(1), patches[:, -3:].mean(1)], dim=-1)
+def _picks(end: int, count: int) -> Tensor:
+    """(4, count) weights that take, of the first `end` patches: the last but one, the last, the mean, and that of 3."""
+    picks = np.zeros((4, count), np.float32)
+    picks[0, end - 2], picks[1, end - 1], picks[2, :end], picks[3, max(end - 3, 0) : end] = (
+        1,
+        1,
+        1 / end,
+        1 / min(end, 3),
+    )
+    return torch.from_numpy(picks)
 
 
 class Networks:
@@ -95,7 +109,15 @@ class Networks:
         self.value = mlp(observer.value, settings.value.hidden, 1).append(nn.Tanh())
         self.rays = RayNetwork(settings.rays)
 
+    def running(self, name: str) -> Network:
+        """A policy or the value, once it has been trained."""
+        observer = self.observer
+        if name == "value":
+            return as_function(nn.Sequential(Folded(self.value[:-1], observer.value, None), self.value[-1]))
+        return as_function(Folded(getattr(self, name), getattr(observer, name), observer.action))
+
 
 def as_function(network: nn.Module) -> Network:
     """For the stages of `bas_core`, in place of the exported model."""
-    return torch.no_grad()(lambda batch: network(torch.from_numpy(batch)).numpy())
+    device = next(network.parameters()).device
+    return torch.no_grad()(lambda batch: network(torch.from_numpy(batch).to(device)).cpu().numpy())

@@ -14,6 +14,7 @@ from bas_training.descent import descend
 from bas_training.settings import Value
 
 _ARRIVAL_SPEED = 0.3  # m/s
+_ROWS = 2048  # scored in one call
 
 
 @dataclass(frozen=True)
@@ -70,15 +71,16 @@ def fit(
     for rollout in rollouts:
         observations = torch.from_numpy(rollout.observations).float()
         with torch.no_grad():
-            values = torch.stack([network(tick)[:, 0] for tick in observations]).numpy()
+            flat = torch.cat([network(part) for part in observations.flatten(0, 1).split(_ROWS)])
+        values = flat.reshape(len(observations), -1).numpy()
         inputs.append(observations[:-1][torch.from_numpy(rollout.on_policy)])
         wanted.append(torch.from_numpy(targets(rollout, values, settings)[rollout.on_policy]))
     x, y = torch.cat(inputs), torch.cat(wanted)
     # Counted before the off-policy steps are dropped, so that every worker takes as many steps.
-    minibatches = max(sum(rollout.margin.size for rollout in rollouts) // settings.minibatch, 1)
+    minibatches = max(workers * sum(rollout.margin.size for rollout in rollouts) // settings.minibatch, 1)
     before_tanh, total = network[:-1], 0.0
     for rows in torch.randperm(len(x)).tensor_split(minibatches):
-        loss = binary_cross_entropy_with_logits(2 * before_tanh(x[rows])[:, 0], (y[rows] + 1) / 2)
+        loss = binary_cross_entropy_with_logits(2 * before_tanh(x.index_select(0, rows))[:, 0], (y[rows] + 1) / 2)
         descend(optimizer, loss, workers)
         total += loss.item()
     return total / minibatches

@@ -1,17 +1,17 @@
-"""A training run: its phases in order, each on as many single-threaded processes as it can use."""
+"""A training run: its phases in order, on every rank of a team."""
 
-import multiprocessing
 import os
 import tempfile
-import threading
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import torch
 import torch.distributed
-import torch.multiprocessing
 
 from bas_core.errors import BadInputError, unknown
+from bas_training import team
 from bas_training.phases.agile import train_agile
 from bas_training.phases.export import export
 from bas_training.phases.finetune import finetune_estimator
@@ -30,54 +30,38 @@ PHASES: dict[str, Callable[[Phase], None]] = {
     "rays": train_rays,
     "export": export,
 }
-
-_WORKER_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "GLOO_SOCKET_IFNAME": "lo",
-    # Otherwise glibc hands each minibatch's memory back to the kernel, and page faults cost a tenth of the time.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**28),
-}
+_FEWEST_ROBOTS = 32  # for a worker that was not asked for by number
 
 
 def train(folder: Path, resume: bool = False, only: str | None = None, overrides: Sequence[str] = ()) -> None:
     if only is not None and only not in PHASES:
         raise BadInputError(f"--phase: {unknown('phase', only, PHASES)}")
     names = [only] if only else list(PHASES)
-    with claim(folder, resume, names, overrides) as record, tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(_WORKER_ENVIRONMENT)
-        arguments = (names, folder, record.settings, Path(scratch))
-        try:
-            torch.multiprocessing.spawn(_work, arguments, record.settings.workers)
-        except (
-            torch.multiprocessing.ProcessRaisedException,
-            torch.multiprocessing.ProcessExitedException,
-        ) as error:
-            if (refusal := Path(scratch) / "refusal").exists():
-                raise BadInputError(refusal.read_text()) from error
-            raise
+    with ExitStack() as held:
+
+        def begin(workers: Callable[[Settings], int]) -> Settings:
+            return held.enter_context(claim(folder, resume, names, overrides, workers))
+
+        if team.under_torchrun():
+            size = int(os.environ["WORLD_SIZE"])
+            team.run_as_rank(lambda: _work(names, folder, team.from_the_first(lambda: begin(lambda _: size))))
+        else:
+            settings = begin(workers_here)
+            team.spawn(partial(_work, names, folder, settings), settings.workers)
 
 
-def _work(rank: int, names: list[str], folder: Path, settings: Settings, scratch: Path) -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    torch.set_flush_denormal(True)
-    torch.distributed.init_process_group("gloo", (scratch / "meeting").as_uri(), rank=rank, world_size=settings.workers)
-    try:
+def workers_here(settings: Settings) -> int:
+    robots = min(settings.agile.ppo.robots, settings.recovery.ppo.robots)
+    return settings.workers or max(min(len(os.sched_getaffinity(0)), robots // _FEWEST_ROBOTS), 1)
+
+
+def _work(names: list[str], folder: Path, settings: Settings) -> None:
+    """Only rank 0 touches the run's folder. The others get copies of its checkpoints, so they need no shared disk."""
+    rank = torch.distributed.get_rank()
+    with tempfile.TemporaryDirectory() as copy:
         for name in names:
-            PHASES[name](Phase(name, folder, settings, rank))
-            torch.distributed.barrier()  # the next phase reads this one's checkpoint
-    except BadInputError as error:
-        with (scratch / "refusal").open("a") as refusal:
-            refusal.write(str(error) if rank == 0 else "")
-        torch.distributed.barrier()
-        raise
-    finally:
-        torch.distributed.destroy_process_group()
-
-
-def _end_with_parent() -> None:
-    """A killed run must leave no worker behind to write over the checkpoints of its successor."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+            phase = Phase(name, folder, settings, rank)
+            checkpoints = team.from_the_first(phase.read_checkpoints)
+            if rank > 0:
+                (phase := replace(phase, folder=Path(copy))).write_checkpoints(checkpoints)
+            PHASES[name](phase)

@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from pydantic.dataclasses import dataclass
 from bas_core.errors import BadInputError, unknown
 from bas_core.spec import STRICT
 from bas_core.validation import parse, plain
+from bas_training.device import learners_device
 from bas_training.settings import Settings
 
 RECORD = "run.json"
@@ -26,6 +27,7 @@ class Start:
     phases: list[str]
     overrides: list[str]
     commit: str
+    workers: int
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -35,8 +37,10 @@ class Record:
 
 
 @contextmanager
-def claim(folder: Path, resume: bool, phases: Sequence[str], overrides: Sequence[str]) -> Iterator[Record]:
-    """Hold the folder against other runs, and record this start in it."""
+def claim(
+    folder: Path, resume: bool, phases: Sequence[str], overrides: Sequence[str], workers: Callable[[Settings], int]
+) -> Iterator[Settings]:
+    """Hold the folder against other runs, and record this start in it. Gives its settings, with `workers` filled in."""
     path = folder / RECORD
     if resume:
         try:
@@ -50,7 +54,9 @@ def claim(folder: Path, resume: bool, phases: Sequence[str], overrides: Sequence
     settings = overridden(earlier.settings, overrides)
     if resume and _architecture(settings) != _architecture(earlier.settings):
         raise BadInputError("--set: `spec` and the networks' sizes cannot change in a run that has begun")
-    record = Record(settings, [*earlier.starts, Start(list(phases), list(overrides), _commit())])
+    working = overridden(settings, [f"workers={workers(settings)}"])
+    learners_device(settings.device)
+    record = Record(settings, [*earlier.starts, Start(list(phases), list(overrides), _commit(), working.workers)])
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,13 +71,13 @@ def claim(folder: Path, resume: bool, phases: Sequence[str], overrides: Sequence
         partial = path.with_suffix(".partial")
         partial.write_text(json.dumps(plain(record), indent=1) + "\n")
         partial.replace(path)
-        yield record
+        yield working
     finally:
         os.close(lock)
 
 
 def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
-    """Apply texts such as `agile.ppo.steps=1e6`. Values are JSON."""
+    """Apply texts such as `agile.ppo.steps=1e6`. Values are JSON, or bare words."""
     data = plain(settings)
     for override in overrides:
         name, _, text = override.partition("=")
@@ -83,7 +89,7 @@ def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
                 raise BadInputError(f"--set {override}: {unknown('setting', key, node)}")
             parent, node = node, node[key]
         try:
-            parent[key] = json.loads(text)
+            parent[key] = text.strip().lower() if isinstance(node, str) else json.loads(text)
         except ValueError as error:
             raise BadInputError(f"--set {override}: write NAME=VALUE, with a number or a [list]") from error
     return parse(Settings, data, "--set")

@@ -1,8 +1,11 @@
-"""Everything that decides a training run. `bas train --set agile.ppo.steps=1e6` changes any of it."""
+"""Everything that decides a training run. `bas train --set agile.ppo.steps=1e6` changes any of it.
 
-from typing import Annotated
+Every count is over all workers together, so that their number changes the speed and not what is learned.
+"""
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from pydantic.dataclasses import dataclass
 
 from bas_core.bundle import ShieldSettings
@@ -14,8 +17,8 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 98_000_000  # robot-steps, over all workers
-    robots: PositiveInt = 1024  # over all workers
+    steps: PositiveInt = 98_000_000  # robot-steps
+    robots: PositiveInt = 1024
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2
     minibatches: PositiveInt = 8
@@ -131,7 +134,7 @@ class Estimator:
     l2: NonNegativeFloat = 1e-6
     velocity_weight: PositiveFloat = 25.0  # of its loss against that of the physics; odometry adds its errors up
     sample_share: Annotated[float, Field(gt=0, le=1)] = 0.06  # of the agile phase's steps that it learns from
-    minibatch: PositiveInt = 256
+    minibatch: PositiveInt = 512
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -140,7 +143,7 @@ class Value:
     horizon: PositiveInt = 96  # ticks in a rollout
     replay: PositiveInt = 70  # rollouts that are kept
     reuse: PositiveInt = 5  # of those, how many are learned from after each new one
-    minibatch: PositiveInt = 2048
+    minibatch: PositiveInt = 4096
     hidden: Widths = (128, 64)
     learning_rate: PositiveFloat = 1.5e-3
     weight_decay: NonNegativeFloat = 0.02
@@ -162,8 +165,8 @@ class Finetune:
 @dataclass(frozen=True, config=STRICT)
 class Rays:
     steps: PositiveInt = 70_000  # pictures
-    minibatch: PositiveInt = 8  # a worker's
-    replay: PositiveInt = 2000  # pictures that it keeps
+    minibatch: PositiveInt = 16
+    replay: PositiveInt = 4000  # pictures that are kept
     reuse: PositiveInt = 2  # minibatches that it learns from for each new one
     channels: Widths = (16, 8, 8, 8)
     learning_rate: PositiveFloat = 6e-3
@@ -173,7 +176,8 @@ class Rays:
 @dataclass(frozen=True, config=STRICT)
 class Settings:
     seed: Annotated[int, Field(ge=FIRST_TRAINING_SEED, lt=2**32)] = FIRST_TRAINING_SEED
-    workers: PositiveInt = 2  # single-threaded processes
+    workers: NonNegativeInt = 0  # single-threaded processes; 0 is one for each core. `torchrun` decides for itself
+    device: Literal["auto", "cpu", "cuda"] = "auto"  # of PPO's networks; auto is CUDA where there is one
     checkpoint_interval_s: NonNegativeFloat = 30.0
     spec: Spec = Spec()
     world: World = World()
@@ -187,9 +191,17 @@ class Settings:
     shield: ShieldSettings = ShieldSettings()
 
     def __post_init__(self) -> None:
+        if any(width % 2 for it in (self.agile.ppo, self.recovery.ppo) for width in (*it.actor, *it.critic)):
+            raise ValueError("the widths of ppo.actor and ppo.critic must be even: half are the others' mirror image")
+        if any(width % 2 for width in self.value.hidden):
+            raise ValueError("the widths of value.hidden must be even: half are the others' mirror image")
         patches, rest = divmod(self.spec.history_steps, self.estimator.patch_steps)
         if rest or patches < 2:
             raise ValueError("spec.history_steps must be two or more times estimator.patch_steps")
         for ppo in (self.agile.ppo, self.recovery.ppo):
-            if ppo.robots % self.workers or ppo.robots // self.workers * ppo.horizon < ppo.minibatches:
-                raise ValueError("ppo.robots must be a multiple of workers, and enough to fill ppo.minibatches")
+            if self.each(ppo.robots) * ppo.horizon < ppo.minibatches or ppo.robots < self.workers:
+                raise ValueError(f"ppo.robots is too few for {self.workers or 1} workers to fill ppo.minibatches")
+
+    def each(self, count: int) -> int:
+        """One worker's share."""
+        return max(count // max(self.workers, 1), 1)

@@ -18,7 +18,7 @@ Mirror = Callable[[Tensor], Tensor]  # acts on the last axis
 
 def mirror_of(layout: Layout) -> Mirror:
     order, sign = torch.from_numpy(layout.mirror_order()), torch.from_numpy(layout.gather("mirror_sign"))
-    return lambda x: x[..., order] * sign
+    return lambda x: x[..., order] * sign.to(x.device)
 
 
 def _reverse(x: Tensor) -> Tensor:

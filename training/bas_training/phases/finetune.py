@@ -10,7 +10,6 @@ from bas_core.shield import Shield
 from bas_training.checkpoint import Parts
 from bas_training.descent import annealed
 from bas_training.estimator_trainer import EstimatorTrainer
-from bas_training.networks import as_function
 from bas_training.phases.phase import Phase
 from bas_training.tasks.agile import AgileTask
 from bas_training.tasks.recovery import draw_twists
@@ -21,13 +20,13 @@ _TWIST_INTERVAL_S = 2.0
 def finetune_estimator(phase: Phase) -> None:
     settings, finetune = phase.settings, phase.settings.finetune
     networks = phase.networks("agile", "recovery", "value")
-    observer, count = networks.observer, settings.agile.ppo.robots // settings.workers
-    trainer = EstimatorTrainer(networks.estimator, observer, settings.estimator, count)
+    observer, count = networks.observer, settings.each(settings.agile.ppo.robots)
+    trainer = EstimatorTrainer(networks.estimator, observer, settings, count)
     parts: Parts = {"estimator": networks.estimator, "optimizer": trainer.optimizer}
     progress, rng = phase.resume(parts)
     task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)
-    shield = Shield(observer, as_function(networks.value), settings.shield, count)
-    controller = Controller(observer, as_function(networks.agile), as_function(networks.recovery))
+    shield = Shield(observer, networks.running("value"), settings.shield, count)
+    controller = Controller(observer, networks.running("agile"), networks.running("recovery"))
     walk, walkers = np.full((count, 3), np.nan), round(finetune.walking_share * count)
 
     def iterate() -> tuple[int, dict[str, float]]:
@@ -41,7 +40,7 @@ def finetune_estimator(phase: Phase) -> None:
             decision = shield.decide(planar_twist(task.state, task.estimate), goal, task.rays, task.estimate)
             task.step(controller.act(task.frame, task.goal, task.rays, task.estimate, decision))
         rate_share = finetune.rate_share * annealed(progress.steps / finetune.steps, 0.0)
-        figures = task.statistics() | trainer.fit(rate_share, settings.workers)
+        figures = task.statistics() | trainer.fit(rate_share)
         return finetune.horizon * count * settings.workers, figures
 
     phase.loop(parts, progress, finetune.steps, iterate)

@@ -31,6 +31,14 @@ class Phase:
     def checkpoint_of(self, name: str) -> Path:
         return self.folder / "checkpoints" / f"{name}.safetensors"
 
+    def read_checkpoints(self) -> dict[str, bytes]:
+        return {name: path.read_bytes() for name in TRAINED if (path := self.checkpoint_of(name)).is_file()}
+
+    def write_checkpoints(self, checkpoints: dict[str, bytes]) -> None:
+        for name, content in checkpoints.items():
+            self.checkpoint_of(name).parent.mkdir(exist_ok=True)
+            self.checkpoint_of(name).write_bytes(content)
+
     def networks(self, *earlier: str) -> Networks:
         """The networks as these earlier phases left them."""
         torch.manual_seed(self.settings.seed)  # every worker starts from the same weights

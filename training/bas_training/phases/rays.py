@@ -41,19 +41,20 @@ def train_rays(phase: Phase) -> None:
     optimizer = torch.optim.AdamW(network.parameters(), fused=True)
     parts: Parts = {"rays": network, "optimizer": optimizer}
     progress, rng = phase.resume(parts)
-    cells, ranges, made = np.empty((rays.replay, *SURVEY_SHAPE), np.float16), np.empty((rays.replay, SCAN_COLUMNS)), 0
+    kept, minibatch = settings.each(rays.replay), settings.each(rays.minibatch)
+    cells, ranges, made = np.empty((kept, *SURVEY_SHAPE), np.float16), np.empty((kept, SCAN_COLUMNS)), 0
 
     def iterate() -> tuple[int, dict[str, float]]:
         nonlocal made
-        for _ in range(rays.minibatch):
-            cells[made % rays.replay], ranges[made % rays.replay] = example(rng)
+        for _ in range(minibatch):
+            cells[made % kept], ranges[made % kept] = example(rng)
             made += 1
         optimizer.param_groups[0]["lr"] = rays.learning_rate * annealed(progress.steps / rays.steps, 0.3)
-        for rows in rng.integers(min(made, rays.replay), size=(rays.reuse, rays.minibatch)):
+        for rows in rng.integers(min(made, kept), size=(rays.reuse, minibatch)):
             batch = torch.from_numpy(cells[rows]).to(torch.float32, memory_format=torch.channels_last)
             weight = torch.from_numpy(np.where(ranges[rows] < _NEAR, rays.near_weight, 1.0))
             loss = (weight * surprise(network.hazard(batch), ranges[rows])).mean()
             descend(optimizer, loss, settings.workers)
-        return rays.minibatch * settings.workers, {"rays/loss": loss.item()}
+        return minibatch * settings.workers, {"rays/loss": loss.item()}
 
     phase.loop(parts, progress, rays.steps, iterate)

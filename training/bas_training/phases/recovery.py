@@ -9,6 +9,7 @@ from bas_core.signals import Estimate, Goal, Rays
 from bas_sim.conditions import Physics
 from bas_sim.robots import Snapshot
 from bas_training.descent import descend
+from bas_training.device import learners_device
 from bas_training.learner import Learner
 from bas_training.networks import Networks, as_function
 from bas_training.phases.phase import Phase
@@ -18,7 +19,7 @@ from bas_training.tasks.agile_rewards import TURN_GAIN
 from bas_training.tasks.recovery import RecoveryTask
 
 _GOAL_AHEAD = 1.2  # m; near enough that the agile policy minds the goal's heading
-_MINIBATCH = 256
+_MINIBATCH = 512
 _STRIDE_TICKS = 250
 
 
@@ -48,15 +49,14 @@ def train_recovery(phase: Phase) -> None:
     settings, ppo = phase.settings, phase.settings.recovery.ppo
     networks = phase.networks("agile")
     phase.basis.clear()  # it only starts from that policy, and stays good when that is trained further
+    device = learners_device(settings.device)
     learner = Learner(
-        RecoveryTask.layouts(networks.observer), networks.observer.action, ppo, phase.rank, settings.workers
+        RecoveryTask.layouts(networks.observer), networks.observer.action, ppo, phase.rank, settings.workers, device
     )
     progress, rng = phase.resume(learner.parts)
     if progress.steps >= ppo.steps:
         return
-    task = RecoveryTask(
-        settings, ppo.robots // settings.workers, rng, _strides(settings, networks, rng), progress.steps
-    )
+    task = RecoveryTask(settings, settings.each(ppo.robots), rng, _strides(settings, networks, rng), progress.steps)
 
     def imitate() -> tuple[int, dict[str, float]]:
         """The pupil drives, so that it is corrected in the states that it really gets into."""
@@ -65,12 +65,12 @@ def train_recovery(phase: Phase) -> None:
             observation = task.observe()[0]
             lessons.append((observation, _as_the_agile_policy_would(networks, task, observation)))
             task.step(as_function(learner.policy)(observation) + rng.normal(0, ppo.initial_std, (task.count, 12)))
-        inputs, wanted = (torch.from_numpy(np.concatenate(part)) for part in zip(*lessons, strict=True))
-        for rows in torch.randperm(len(inputs)).split(_MINIBATCH):
+        inputs, wanted = (torch.from_numpy(np.concatenate(part)).to(device) for part in zip(*lessons, strict=True))
+        for rows in torch.randperm(len(inputs)).split(settings.each(_MINIBATCH)):
             loss = mse_loss(learner.policy(inputs[rows]), wanted[rows])
             descend(learner.optimizer, loss, settings.workers)
-        task.steps_done += ppo.horizon * ppo.robots
-        return ppo.horizon * ppo.robots, task.statistics() | {"imitation/loss": loss.item()}
+        task.steps_done += (steps := ppo.horizon * task.count * settings.workers)
+        return steps, task.statistics() | {"imitation/loss": loss.item()}
 
     phase.loop(learner.parts, progress, round(settings.recovery.imitation_share * ppo.steps), imitate)
     learner.attach(task)

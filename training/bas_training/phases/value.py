@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 import torch
+from torch import nn
 
 from bas_core.controller import Controller
 from bas_core.observations import planar_twist
@@ -11,9 +12,10 @@ from bas_core.signals import Decision
 from bas_training import reach_avoid
 from bas_training.checkpoint import Parts
 from bas_training.descent import annealed
-from bas_training.networks import Networks, as_function
+from bas_training.folded import Folded
+from bas_training.networks import Networks
 from bas_training.phases.phase import Phase
-from bas_training.symmetry import keep_tied, tie_mlp
+from bas_training.symmetry import tie_mlp
 from bas_training.tasks.agile import AgileTask
 
 
@@ -26,7 +28,7 @@ class Collector:
 
     def __init__(self, task: AgileTask, networks: Networks) -> None:
         self._task, self._settings = task, task.settings.value
-        self._controller = Controller(task.observer, as_function(networks.agile), as_function(networks.recovery))
+        self._controller = Controller(task.observer, networks.running("agile"), networks.running("recovery"))
         self._takeover_left_s, self._twist = np.zeros(task.count), np.zeros((task.count, 3))
         self._observation = self._observe()
 
@@ -59,7 +61,8 @@ def train_value(phase: Phase) -> None:
     settings, value = phase.settings, phase.settings.value
     networks = phase.networks("agile", "recovery")
     optimizer = torch.optim.AdamW(networks.value.parameters(), weight_decay=value.weight_decay, fused=True)
-    keep_tied(optimizer, tie_mlp(networks.value, networks.observer.value, None))
+    tie_mlp(networks.value, networks.observer.value, None)
+    network = nn.Sequential(Folded(networks.value[:-1], networks.observer.value, None), networks.value[-1])
     parts: Parts = {"value": networks.value, "optimizer": optimizer}
     progress, rng = phase.resume(parts)
     task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)
@@ -69,7 +72,7 @@ def train_value(phase: Phase) -> None:
         replay.append(collector.collect())
         rollouts = [replay[i] for i in rng.choice(len(replay), min(value.reuse, len(replay)), replace=False)]
         optimizer.param_groups[0]["lr"] = value.learning_rate * annealed(progress.steps / value.steps, 0.2)
-        loss = reach_avoid.fit(networks.value, optimizer, rollouts, value, settings.workers)
+        loss = reach_avoid.fit(network, optimizer, rollouts, value, settings.workers)
         return value.horizon * task.count * settings.workers, task.statistics() | {"value/loss": loss}
 
     phase.loop(parts, progress, value.steps, iterate)

@@ -39,7 +39,7 @@ class AgileTask(Task):
         self.estimator = StreamingEstimator(estimator, self.observer, count)
         self.respawned: Ints = np.arange(count)  # in the last step
         self._senses = Senses(settings.spec, count, rng)
-        self._edges = np.tile(settings.spec.rays.edges, (count, 1))
+        self._courses = courses.Courses(rng)
         self._obstacles = np.zeros((count, courses.SLOTS, obstacles.COLUMNS))
         self._target = np.zeros((count, 3))  # x, y, heading or NaN; in the base frame if steered
         self._steered = np.zeros(count, bool)
@@ -59,7 +59,7 @@ class AgileTask(Task):
         cls, settings: Settings, rng: np.random.Generator, estimator: EstimatorNetwork
     ) -> "AgileTask":
         """One worker's robots, with every curriculum at its end."""
-        return cls(settings, settings.agile.ppo.robots // settings.workers, rng, estimator, steps_done=sys.maxsize)
+        return cls(settings, settings.each(settings.agile.ppo.robots), rng, estimator, steps_done=sys.maxsize)
 
     def sense(self) -> None:
         """Set `state`, `frame`, `goal`, `rays`, `estimate` and `truth` for this tick. `observe` calls it."""
@@ -77,8 +77,8 @@ class AgileTask(Task):
 
     def observe(self) -> tuple[Floats, Floats]:
         self.sense()
-        observer, frame, pose = self.observer, self.frame, self._pose
-        true_ranges = obstacles.nearest_in_sectors(self._obstacles, pose, self._edges, observer.spec.rays.max_range)
+        observer, frame, rays = self.observer, self.frame, self.settings.spec.rays
+        true_ranges = obstacles.nearest_in_sectors(self._obstacles, self._pose, rays.edges, rays.max_range)
         known = observer.agile.unpack(
             observer.for_agile(frame, self.goal, Rays(true_ranges, self.rays.seen), self.truth)
         )
@@ -138,8 +138,7 @@ class AgileTask(Task):
         """Lay a new course around each of these robots, wherever it is."""
         rng, count, poses = self.rng, len(ids), self.robots.pose()[ids]
         density = self.ramp(self.settings.agile.obstacle_ramp_steps)
-        drawn = [courses.draw(rng, density) for _ in ids]
-        shapes, goals, headings = (np.array(part) for part in zip(*drawn, strict=True))
+        shapes, goals, headings = self._courses.draw(count, density)
         origins = poses - headings[:, None] * (0, 0, 1)
         shapes[..., :2] = frames.placed_at(origins[:, None], shapes[..., :2])
         shapes[..., obstacles.YAW] += origins[:, 2:]

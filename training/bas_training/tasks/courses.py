@@ -12,17 +12,33 @@ from bas_sim.paper_course import draw_course, vary_shapes
 SLOTS = 12
 _START_CLEARANCE = 0.5  # m from the middle of the trunk, which may face any way
 _GOAL_CLEARANCE = 0.35
+_KEPT, _USES = 4096, 4  # layouts; and how often one is used on average, since making it costs as much as 5 steps
 
 
-def draw(rng: np.random.Generator, density: float) -> tuple[Floats, Floats, float]:
-    """(SLOTS, 7) obstacles, each kept with chance `density`; (2,) a goal; and the robot's heading."""
+class Courses:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng, self._asked, self._made = rng, 0, 0
+        self._slots, self._goals = np.zeros((_KEPT, SLOTS, obstacles.COLUMNS)), np.zeros((_KEPT, 2))
+
+    def draw(self, count: int, density: float) -> tuple[Floats, Floats, Floats]:
+        """(N, SLOTS, 7) obstacles, each kept with chance `density`; (N, 2) goals; and the robots' headings."""
+        rng, self._asked = self._rng, self._asked + count
+        while self._made < max(self._asked / _USES, count):
+            self._slots[self._made % _KEPT], self._goals[self._made % _KEPT] = _layout(rng)
+            self._made += 1
+        chosen = rng.integers(min(self._made, _KEPT), size=count)
+        slots = self._slots[chosen] * (rng.random((count, SLOTS, 1)) <= density)
+        return slots, self._goals[chosen], rng.uniform(-1, 1, count) * np.where(rng.random(count) < 0.35, np.pi, 0.3)
+
+
+def _layout(rng: np.random.Generator) -> tuple[Floats, Floats]:
     make = (_field, _scatter, _corridor, _room)[np.searchsorted((0.47, 0.67, 0.87), rng.random())]
     shapes, goal = make(rng)
     slots = np.zeros((SLOTS, obstacles.COLUMNS))
     slots[: len(shapes)] = shapes
     room = obstacles.clearance(slots[:, None], np.tile([(0.0, 0.0), goal], (SLOTS, 1, 1)))
-    slots[(room < (_START_CLEARANCE, _GOAL_CLEARANCE)).any(axis=1) | (rng.random(SLOTS) > density)] = 0.0
-    return slots, goal, rng.uniform(-1, 1) * (np.pi if rng.random() < 0.35 else 0.3)
+    slots[(room < (_START_CLEARANCE, _GOAL_CLEARANCE)).any(axis=1)] = 0.0
+    return slots, goal
 
 
 def _field(rng: np.random.Generator) -> tuple[Floats, Floats]:

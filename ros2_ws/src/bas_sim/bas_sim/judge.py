@@ -40,6 +40,11 @@ class Judge:
         return self.outcome == Outcome.RUNNING
 
     @property
+    def resting(self) -> Bools:
+        """Standing at the last goal."""
+        return self._stood_s > _STANDING_S / 10
+
+    @property
     def goal(self) -> Floats:
         """(N, 2) the one that each robot should be heading for."""
         return self._goals[np.arange(len(self._goals)), self.goal_index]

@@ -4,6 +4,7 @@ An array of obstacles is (..., slots, 7). Each is a rectangle grown by a radius:
 rectangle, and a box no radius. A slot of height 0 is empty.
 """
 
+import cmath
 import math
 
 import numba
@@ -14,6 +15,7 @@ from bas_core.signals import SCAN_COLUMNS
 
 X, Y, YAW, HALF_LENGTH, HALF_WIDTH, RADIUS, HEIGHT = range(7)
 COLUMNS = 7
+_COLUMN_EDGES = np.linspace(-0.5, 0.5, SCAN_COLUMNS + 1)
 
 
 def cylinder(at: tuple[float, float], radius: float, height: float = 1.0) -> Floats:
@@ -63,48 +65,54 @@ def crossing(shape: Floats, x: float, y: float, dx: float, dy: float) -> tuple[f
     return max(min(x0, x1), min(y0, y1)), min(max(x0, x1), max(y0, y1))
 
 
-@numba.njit(cache=True, inline="always")
-def in_own_frame(shape: Floats, x: float, y: float) -> tuple[float, float]:
-    cos, sin = math.cos(shape[YAW]), math.sin(shape[YAW])
-    return cos * (x - shape[X]) + sin * (y - shape[Y]), cos * (y - shape[Y]) - sin * (x - shape[X])
+def nearest_in_sectors(obstacles: Floats, poses: Floats, edges: Floats, max_range: float) -> Floats:
+    """(N, S) the exact range to the nearest obstacle between each two of (S + 1,) rising angles; inf if none."""
+    return _in_sectors(obstacles, poses, edges, np.ones(len(poses)), max_range)
+
+
+def exact_scan(obstacles: Floats, poses: Floats, fov: Floats, max_range: float) -> Floats:
+    """(N, SCAN_COLUMNS) what a perfect camera at each pose reads, as in `bas_core.signals.Scan`."""
+    return _in_sectors(obstacles, poses, _COLUMN_EDGES, fov, max_range)
 
 
 @numba.njit(cache=True, error_model="numpy")
-def nearest_in_sectors(obstacles: Floats, poses: Floats, edges: Floats, max_range: float) -> Floats:
-    """(N, S) the exact range to the nearest obstacle between each two of (N, S + 1) rising angles; inf if none.
-
-    A convex shape is nearest either at its nearest point of all, or on one of the sector's edges.
-    """
-    sectors = edges.shape[1] - 1
-    ranges = np.full((len(poses), sectors), np.inf)
+def _in_sectors(obstacles: Floats, poses: Floats, edges: Floats, stretch: Floats, max_range: float) -> Floats:
+    """A convex shape is nearest either at its nearest point of all, or on one of the sector's edges."""
+    sectors = len(edges) - 1
+    ranges, ways, gaps = np.full((len(poses), sectors), np.inf), np.empty(sectors + 1, np.complex128), np.diff(edges)
     for i in range(len(poses)):
+        ways[0], step = cmath.rect(1.0, poses[i, 2] + stretch[i] * edges[0]), 1 + 0j
+        for edge in range(sectors):  # a sine for each edge would be most of the work
+            if edge == 0 or abs(gaps[edge] - gaps[edge - 1]) > 1e-12:
+                step = cmath.rect(1.0, stretch[i] * gaps[edge])
+            ways[edge + 1] = ways[edge] * step
         for shape in obstacles[i]:
             if shape[HEIGHT] == 0:
                 continue
-            x, y = in_own_frame(shape, poses[i, 0], poses[i, 1])
+            unturn = cmath.rect(1.0, -shape[YAW])
+            at = complex(poses[i, 0] - shape[X], poses[i, 1] - shape[Y]) * unturn
+            x, y = at.real, at.imag
             dx = min(max(x, -shape[HALF_LENGTH]), shape[HALF_LENGTH]) - x
             dy = min(max(y, -shape[HALF_WIDTH]), shape[HALF_WIDTH]) - y
             distance = math.sqrt(dx * dx + dy * dy) - shape[RADIUS]
             if distance > max_range:
                 continue
-            facing = poses[i, 2] - shape[YAW]
-            bearing = (math.atan2(dy, dx) - facing + math.pi) % (2 * math.pi) - math.pi
-            middle = np.searchsorted(edges[i], bearing, side="right") - 1
+            bearing = math.atan2(dy, dx) - poses[i, 2] + shape[YAW]
+            bearing -= 2 * math.pi * math.floor(bearing / (2 * math.pi) + 0.5)
+            middle = -1
+            for edge in range(sectors + 1):
+                middle += edges[edge] * stretch[i] <= bearing
             if 0 <= middle < sectors:
                 ranges[i, middle] = min(ranges[i, middle], max(distance, 0.0))
             # Walk over the edges on either side of that point, all the way round, until one misses.
-            for way in (-1, 1):
-                for k in range(sectors + 1):
-                    edge = (middle + max(way, 0) + way * k) % (sectors + 1)
-                    angle = edges[i, edge] + facing
-                    enter, leave = crossing(shape, x, y, math.cos(angle), math.sin(angle))
+            for side in (-1, 1):
+                edge = middle - min(side, 0)
+                for _ in range(sectors + 1):
+                    edge = sectors if edge + side < 0 else 0 if edge + side > sectors else edge + side
+                    way = ways[edge] * unturn
+                    enter, leave = crossing(shape, x, y, way.real, way.imag)
                     if enter > leave or leave < 0 or enter > max_range:
                         break
-                    for sector in range(max(edge - 1, 0), min(edge + 1, sectors)):
+                    for sector in (max(edge - 1, 0), min(edge, sectors - 1)):
                         ranges[i, sector] = min(ranges[i, sector], max(enter, 0.0))
     return ranges
-
-
-def exact_scan(obstacles: Floats, poses: Floats, fov: Floats, max_range: float) -> Floats:
-    """(N, SCAN_COLUMNS) what a perfect camera at each pose reads, as in `bas_core.signals.Scan`."""
-    return nearest_in_sectors(obstacles, poses, fov[:, None] * np.linspace(-0.5, 0.5, SCAN_COLUMNS + 1), max_range)

@@ -39,7 +39,7 @@ def own_go1(feet_only: bool = False) -> mujoco.MjSpec:
             body.add_joint(name=go1.JOINT_NAMES[index], axis=go1.JOINT_AXES[link], range=limits)
             if not feet_only:
                 body.add_geom(type=_GEOM.mjGEOM_CAPSULE, size=(radius, 0, 0), fromto=(*start, *end))
-        body.add_geom(size=(go1.FOOT_RADIUS, 0, 0), pos=_DOWN, conaffinity=int(not feet_only))
+        body.add_geom(size=(go1.FOOT_RADIUS, 0, 0), pos=_DOWN)
     return spec
 
 

@@ -15,6 +15,7 @@ from bas_core.motors import limit_torque
 from bas_core.signals import COM, Parameter, RobotState
 from bas_sim import actuators
 from bas_sim.conditions import Columns, Flaws, Physics
+from bas_sim.world import RESTING_TIMESTEP_S
 
 GRAVITY = 9.81
 CONTACT_FORCE = 3.0  # N
@@ -49,7 +50,7 @@ class Robots:
         self._dq_index = np.array([joint.dofadr[0] for joint in joints])
         self._calf_geoms = [np.flatnonzero(model.geom_bodyid == joint.bodyid[0]) for joint in joints[2::3]]
         self._commands, self._earlier_commands = np.zeros((2, count, 4, 12))
-        self._yaw_error = np.zeros(count)
+        self._yaw_error, self._rested = np.zeros(count), False
         self._floor_tilt = np.tile([1.0, 0.0, 0.0, 0.0], (count, 1))
 
         # Views of the true state. The angular velocity is in the base frame, the rest in the world's.
@@ -99,7 +100,8 @@ class Robots:
         expand("body_mass")[ids, trunk] = model.body_mass[trunk] + payload
         expand("body_inertia")[ids, trunk] = model.body_inertia[trunk] + payload[:, None] * payload_inertia
         expand("body_ipos")[ids, trunk] = model.body_ipos[trunk] + physics.parameters[:, COM]
-        expand("geom_friction")[ids, :, 0] = physics.parameters[:, Parameter.FRICTION, None]
+        friction = expand("pair_friction")[..., :2] if model.npair else expand("geom_friction")[..., :1]
+        friction[ids] = physics.parameters[:, Parameter.FRICTION, None, None]
         self.batch.bind("xfrc_applied")[ids, trunk, :2] = physics.force
         tilt = np.column_stack([physics.slope[:, 1], -physics.slope[:, 0], np.zeros(len(ids))])
         self._floor_tilt[ids] = frames.from_rotation_vector(tilt)
@@ -141,19 +143,27 @@ class Robots:
         kd: Floats | float,
         feed_forward: Floats | float = 0.0,
         active: Bools | None = None,
+        resting: Bools | None = None,
     ) -> None:
-        """Hold one motor command for a while. Each argument broadcasts to (N, 12)."""
+        """Hold one motor command, whose parts broadcast to (N, 12), for a while. The `resting` take longer steps."""
         self._commands, self._earlier_commands = self._earlier_commands, self._commands
         for row, value in enumerate((targets, kp, kd, feed_forward)):
             self._commands[:, row] = value
-        flaws, step_s = self.flaws, self.model.opt.timestep
+        flaws, steps = self.flaws, round(duration_s / self.model.opt.timestep)
         self._yaw_error += flaws.yaw_drift * duration_s
-        for step in range(round(duration_s / step_s)):
-            late = flaws.delay_s > (step + 0.5) * step_s
+        own_steps = np.full(self.count, steps)
+        if resting is not None or self._rested:
+            own_steps[resting if resting is not None else []] = round(duration_s / RESTING_TIMESTEP_S)
+            self.batch.expand("timestep")[:], self._rested = duration_s / own_steps, resting is not None
+        late_steps, moves = (
+            flaws.delay_s * own_steps / duration_s - 0.5,
+            own_steps * (True if active is None else active),
+        )
+        for step in range(steps):
             actuators.apply_torques(
                 self._commands,
                 self._earlier_commands,
-                late,
+                late_steps > step,
                 flaws.strength,
                 flaws.joint_friction,
                 flaws.joint_offset,
@@ -164,8 +174,9 @@ class Robots:
                 self.torque,
                 self._applied,
             )
-            self.batch.step(active)
-            self.touched |= self._sensors[:, 4:] > 0
+            self.batch.step(moves > step)
+            if self.touched.size:
+                self.touched |= self._sensors[:, 4:] > 0
 
     def imu_quat(self) -> Floats:
         """(N, 4) the true orientation against the horizon, not the floor."""

@@ -1,5 +1,6 @@
 """A robot on a floor among obstacles, with its motors and sensors, as one MuJoCo model."""
 
+import ctypes
 from pathlib import Path
 
 import mujoco
@@ -8,17 +9,25 @@ from bas_core import go1
 from bas_sim.robot_model import go1_from_file, own_go1
 
 FULL_TIMESTEP_S = 0.002
+RESTING_TIMESTEP_S = 0.005  # the paper's only one; here for a robot that stands, before its episode or at its goal
 FAST_TIMESTEP_S = 0.02 / 3
 FALL_BODIES = ("trunk", *(f"{leg}_hip" for leg in go1.LEGS))
 
 _OBJECT = mujoco.mjtObj
 _ANY_CONTACT = (1, 0, 1)  # a contact sensor's settings: report "found", unreduced, for one contact
 
+# MuJoCo's Python binding times every stage of every step, which is a twentieth of the step, and has no switch for it.
+ctypes.c_void_p.in_dll(ctypes.CDLL(mujoco._structs.__file__), "mjcb_time").value = None
+
 
 def fast_world() -> mujoco.MjModel:
     """For training: only the feet collide, and only with the floor."""
     spec = _furnish(own_go1(feet_only=True))
     spec.option.timestep = FAST_TIMESTEP_S
+    for geom in spec.geoms:  # named pairs need no search
+        geom.name, geom.contype, geom.conaffinity = geom.name or geom.parent.name, 0, 0
+        if geom.name != "floor":
+            spec.add_pair(geomname1="floor", geomname2=geom.name)
     # With four contacts at most, a few Gauss-Seidel sweeps come about as close to a 2 ms step as
     # Newton's method does, at half its cost.
     spec.option.solver = mujoco.mjtSolver.mjSOL_PGS

@@ -9,7 +9,12 @@ EXTRA = "train"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run's folder; new or empty")
     parser.add_argument("--resume", action="store_true", help="go on with the run in DIR from its checkpoints")
-    parser.add_argument("--phase", help="only this one: agile, recovery, value, finetune or export")
+    parser.add_argument(
+        "--preset", type=str.lower, default="full", help="quick: under an hour on two cores. Default: full"
+    )
+    parser.add_argument(
+        "--phase", type=str.lower, help="only this one: agile, recovery, value, finetune, rays or export"
+    )
     parser.add_argument(
         "--set",
         action="extend",
@@ -21,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from bas_training.presets import changes_of
     from bas_training.run import train
 
-    train(args.out, args.resume, args.phase, args.set)
+    train(args.out, args.resume, args.phase, [*changes_of(args.preset), *args.set])
     return 0

@@ -15,6 +15,7 @@ TINY = [
     "value.steps=3072",
     "finetune.steps=1536",
     "rays.steps=16",
+    "workers=2",
 ]
 
 

@@ -99,7 +99,8 @@ def test_the_nodes_build_the_benchmarks_observations(benchmark, models, last_inp
 
         spin_until(lambda: [out.get_subscription_count() for out in (state_out, rays_out, goal_out)] == [3, 2, 1])
         for tick, state in enumerate(states, start=1):
-            message, running = messages.state_message(state, messages.stamp_at(tick), tick), tick > STANDING_TICKS
+            message, running = messages.blank_state(), tick > STANDING_TICKS
+            messages.fill_state(message, state, tick, tick)
             message.mode = msg.RobotState.RUN if running else msg.RobotState.STAND
             state_out.publish(message)
             sight = messages.rays_message([], message.header.stamp, None, message)

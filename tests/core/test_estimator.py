@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from bas_core import frames
 from bas_core.estimator import Odometry
 from bas_core.history import History
-from bas_core.signals import Estimate
 
 
 def test_the_history_is_oldest_first_and_a_restart_forgets():
@@ -20,11 +19,11 @@ def test_the_history_is_oldest_first_and_a_restart_forgets():
 
 
 def test_odometry_starts_at_zero_and_follows_an_arc_across_the_imus_wrap():
-    odometry, forward = Odometry(1), Estimate(np.zeros((1, 5)), np.array([[1.0, 0.0, 0.0]]))
+    odometry, forward = Odometry(1), np.array([[1.0, 0.0, 0.0]])
     for tick, turned in enumerate(np.linspace(0, np.pi / 2, 101)):
         quat = frames.from_yaw(np.array([2.9 + turned])) * (-1) ** tick
         odometry.update(
-            SimpleNamespace(quat=quat, q=np.full((1, 12), 0.3 * np.sin(tick / 3))), forward, 0.02, running=tick > 0
+            SimpleNamespace(quat=quat, q=np.full((1, 12), 0.3 * np.sin(tick / 3))), forward if tick else None, 0.02
         )
     radius = 2.0 / (np.pi / 2)
     assert_allclose(odometry.pose()[0], [radius, radius, np.pi / 2], atol=0.015)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
@@ -32,3 +33,27 @@ def test_a_point_to_the_north_is_ahead_of_a_robot_that_faces_north():
 def test_the_fast_bearing_is_within_a_tenth_of_a_degree():
     points = rng.normal(size=(2000, 2))
     assert_allclose([bearing_of(x, y) for x, y in points], np.arctan2(*points.T[::-1]), atol=np.radians(0.1))
+
+
+@pytest.mark.parametrize(
+    ("function", "widths"),
+    [
+        *((it, (4,)) for it in (frames.matrix, frames.gravity_in_body, frames.yaw_of)),
+        *((it, (4, 3)) for it in (frames.to_world, frames.to_body)),
+        *((it, (3, 2)) for it in (frames.seen_from, frames.placed_at)),
+        *((it, (3, 3)) for it in (frames.relative, frames.compose)),
+        (frames.multiply, (4, 4)),
+        (frames.from_rotation_vector, (3,)),
+        (frames.from_yaw, (None,)),
+        (frames.turn, (2, None)),
+        (frames.planar, (3, 4)),
+    ],
+)
+def test_one_robot_gets_what_it_gets_in_a_batch_even_from_wild_numbers(function, widths):
+    rng = np.random.default_rng(0)
+    batches = [rng.normal(size=(40, width) if width else 40) for width in widths]
+    for batch in batches:
+        batch.flat[rng.integers(batch.size, size=8)] = 0.0, 0.0, np.nan, np.nan, np.inf, -np.inf, 1e200, -1e200
+    with np.errstate(all="ignore"):
+        alone = np.concatenate([function(*(batch[[i]] for batch in batches)) for i in range(40)])
+        np.testing.assert_allclose(alone, function(*batches), rtol=1e-9, atol=1e-12, strict=True)

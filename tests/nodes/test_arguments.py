@@ -9,7 +9,8 @@ from bas_bringup.arguments import GO1, REPLAY, read
 from bas_core.errors import BadInputError
 
 
-def planned(**given):
+def planned(compose="false", **given):
+    given |= {"compose": compose} if compose else {}
     return {node.executable: node for node in arguments.go1_nodes(read(GO1, given, given))}
 
 
@@ -79,3 +80,15 @@ def test_a_camera_preset_gives_its_drivers_topics(given, depth, info):
     node = planned(camera_pitch="1e-1", **given)["ray_predictor"]
     assert node.remappings == {"depth/image": depth, "depth/camera_info": info}
     assert node.parameters["camera_pitch"] == 0.1
+
+
+def test_by_default_the_four_nodes_of_a_tick_share_a_process_with_all_their_settings():
+    nodes = planned(compose="True", camera="zed", max_speed="0.5", headroom="0.7", provider="rays=cuda")
+    assert (
+        list(nodes) == ["go1_bridge", "container", "monitor", "recorder"]
+        and planned(compose=None).keys() == nodes.keys()
+    )
+    inside = nodes["container"].parameters
+    assert (inside["max_speed"], inside["headroom"], inside["provider"]) == (0.5, 0.7, "rays=cuda")
+    assert nodes["container"].vital and nodes["container"].remappings["depth/image"].startswith("/zed/")
+    assert "provider" not in nodes["go1_bridge"].parameters

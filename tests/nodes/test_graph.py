@@ -48,11 +48,10 @@ def test_a_real_robot_gets_the_cautious_defaults():
     ("modules", "forbidden"),
     [
         (
-            "bas_go1_bridge.node bas_estimator.node bas_ray_predictor.node bas_controller.shield_node "
-            "bas_controller.controller_node bas_bringup.arguments bas_recorder.node bas_monitor.node",
+            "bas_go1_bridge.node bas_bringup.container bas_bringup.arguments bas_recorder.node bas_monitor.node",
             "torch mujoco bas_sim bas_training",
         ),
-        ("bas_go1_bridge.main", "rclpy"),
+        ("bas_go1_bridge.main", "rclpy numba"),
         ("bas_tools.benchmark.runner", "torch rclpy"),
         (" ".join(f"bas_tools.verbs.{verb.name}" for verb in pkgutil.iter_modules(verbs.__path__)), "numpy"),
     ],

@@ -34,6 +34,7 @@ class Loaded:
         robots.drive(seconds, command.targets, command.kp, command.kd)
 
     def stand(self):
+        self.supervisor.take_command(go1.BRACED_POSE, None, self.now, self.now)
         while self.supervisor.mode != Mode.STAND:
             assert self.now < 8
             self.supervisor.stand(self.now)
@@ -71,7 +72,8 @@ def test_ten_minutes_on_its_feet_with_a_noisy_dq(mode):
     for tick in range(30_000):
         robot.step(0.02, dq_noise=1.5)
         frame = observer.for_history(state := supervisor.state())
-        odometry.update(state, estimate := estimator.update(frame), 0.02, running=supervisor.mode == Mode.RUN)
+        estimate = estimator.update(frame)
+        odometry.update(state, estimate.velocity if supervisor.mode == Mode.RUN else None, 0.02)
         if mode == Mode.RUN and tick > 50:
             targets = observer.targets(agile(observer.for_agile(frame, no_goal, clear, estimate)))[0]
             supervisor.take_command(targets, None, robot.now, robot.now)

@@ -57,7 +57,7 @@ def bas(*arguments):
 @pytest.mark.parametrize(
     ("fault", "said", "damped"),
     [
-        ("kill:estimator", "estimator ended: Killed", False),
+        ("kill:container", "container ended: Killed", False),
         ("freeze:controller", "silent: the controller is silent", False),
         ("kill:go1_bridge", "go1_bridge ended: Killed", True),
         ("freeze:go1_bridge", "the bridge froze", True),
@@ -162,6 +162,7 @@ def test_a_fault_as_people_type_it(text, expected):
         (["demo", "--fault", "keys:L3"], "unknown key 'L3'"),
         (["demo", "--fault", "lost@soon"], "lost@1+0.05"),
         (["demo", "--fault", "lost@nan"], "lost@1+0.05"),
+        (["demo", "--separate", "--fault", "kill:container"], "there is no container"),
         (["stand", "--namespace", "1 2"], "no ROS namespace"),
         (["drill", "reactions", "estp"], "did you mean 'estop'"),
     ],

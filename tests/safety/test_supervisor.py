@@ -258,3 +258,12 @@ def test_no_stop_is_called_done_when_the_robot_cannot_have_heard_it(name):
     bench = Bench().reach(Mode.STAND)
     bench.step(0.1, packet=False)
     assert "may not have heard" in bench.supervisor.requests[name](bench.now)
+
+
+def test_it_does_not_stand_before_every_node_has_answered_a_tick():
+    bench = Bench()
+    bench.wait(0.6, targets=None)
+    bench.step(trouble=Trouble(Cause.SILENT, "the shield is silent"))
+    assert "warmed up" in bench.supervisor.stand(bench.now) and bench.supervisor.mode == Mode.LIMP
+    bench.step(trouble=Trouble(Cause.WARMING_UP, "the history is not yet full"))
+    assert bench.supervisor.stand(bench.now) is None

@@ -7,7 +7,9 @@ from bas_sim.arena import Arena
 from bas_sim.episodes import from_scene
 from bas_sim.judge import Judge, Outcome
 from bas_sim.robot_model import own_go1
+from bas_sim.robots import Robots
 from bas_sim.scene import Scene
+from bas_sim.world import full_world
 
 STAND = (go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD)
 ROBOT_MASS = 5.204 + 4 * (0.68 + 1.009 + 0.196)
@@ -92,3 +94,12 @@ def test_a_robot_file_keeps_its_own_masses_and_loses_its_own_floor(tmp_path):
     arena = arena_of(tmp_path / "go1.xml")
     assert play(arena).outcome[0] == Outcome.TIMEOUT
     assert arena.robots.foot_force.sum() == pytest.approx(9.81 * (ROBOT_MASS + 4), rel=0.03)
+
+
+def test_a_resting_robots_longer_steps_cover_the_same_time():
+    robots = Robots(full_world(0), 3, np.random.default_rng(0))
+    robots.place(np.arange(3), np.zeros((3, 3)), go1.STANDING_POSE)
+    robots.position[:, 2] = 5.0
+    for resting in (np.array([True, False, True]), None):
+        robots.drive(0.02, go1.STANDING_POSE, 0.0, 0.0, active=np.array([True, True, False]), resting=resting)
+    np.testing.assert_allclose(robots.velocity[:, 2], [-9.81 * 0.04, -9.81 * 0.04, 0.0], atol=1e-6)

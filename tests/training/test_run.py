@@ -2,6 +2,7 @@ import fcntl
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -15,10 +16,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from bas_bringup import SHIPPED_MODELS
 from bas_core.bundle import NETWORKS, Bundle, input_shape
 from bas_core.validation import parse
-from bas_tools.cli import main
 from bas_training import checkpoint
 from bas_training.phases.phase import TRAINED, Phase
-from bas_training.run_folder import Record
+from bas_training.presets import PRESETS
+from bas_training.run_folder import Record, overridden
+from bas_training.settings import Settings
 
 SHIPPED_RUN = Path(__file__).parents[2] / "training" / "shipped"
 
@@ -39,10 +41,9 @@ def test_the_manifest_says_how_the_bundle_was_made(tiny_run):
     assert "value.steps=3072" in training["starts"][0]["overrides"]
 
 
-def test_a_killed_run_goes_on_from_its_checkpoint(run):
-    command = ["train", "--out", str(run), "--resume", "--phase", "agile", "--set"]
-    code = "import sys; from bas_tools.cli import main; main(sys.argv[1:])"
-    process = subprocess.Popen([sys.executable, "-c", code, *command, "agile.ppo.steps=1e9", "checkpoint_interval_s=0"])
+def test_a_killed_run_goes_on_from_its_checkpoint_even_on_two_computers_with_no_shared_disk(run, tmp_path):
+    command = [Path(sys.executable).with_name("bas"), "train", "--resume", "--phase", "agile", "--set"]
+    process = subprocess.Popen([*command, "agile.ppo.steps=1e9", "checkpoint_interval_s=0", "--out", run])
     try:
         while steps_of(run, "agile") < 3000:
             assert process.poll() is None
@@ -58,10 +59,26 @@ def test_a_killed_run_goes_on_from_its_checkpoint(run):
     assert len(workers) >= 2 and not left
 
     reached = steps_of(run, "agile")
-    assert main([*command, f"agile.ppo.steps={reached + 768}"]) == 0
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free.getsockname()[1]), "GLOO_SOCKET_IFNAME": "lo"}
+    as_torchrun_sets = os.environ | meeting | {"TORCHELASTIC_RUN_ID": "test", "WORLD_SIZE": "2", "LOCAL_RANK": "0"}
+    ranks = [
+        subprocess.Popen(
+            [*command, f"agile.ppo.steps={reached + 768}", "--out", out], env=as_torchrun_sets | {"RANK": rank}
+        )
+        for rank, out in {"0": run, "1": tmp_path / "elsewhere"}.items()
+    ]
+    assert [rank.wait(300) for rank in ranks] == [0, 0] and not (tmp_path / "elsewhere").exists()
     assert steps_of(run, "agile") == reached + 768
     logged = [point.step for point in EventAccumulator(str(run / "curves" / "agile")).Reload().Scalars("ppo/noise")]
     assert logged[-2:] == [reached + 384, reached + 768] and logged.count(384) == 1
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_holds_only_real_settings_and_ends_after_its_curricula(preset):
+    settings = overridden(Settings(), PRESETS[preset])
+    ramps = settings.agile.obstacle_ramp_steps, settings.agile.crash_ramp_steps, settings.world.gait_ramp_steps
+    assert max(ramps) < settings.agile.ppo.steps / 2
 
 
 def test_a_value_that_is_older_than_its_policy_is_not_exported(run, refusal):
@@ -94,10 +111,16 @@ def test_another_run_is_never_overwritten(run, refusal):
         (["--set", "seed"], "NAME=VALUE"),
         (["--set", "spec.kd=0.65"], "spec.kd"),
         (["--phase", "agil"], "did you mean 'agile'"),
+        (["--preset", "Quik"], "did you mean 'quick'"),
+        (["--set", "device=gpu"], "'cpu' or 'cuda'"),
+        (["--set", "device=CUDA"], "finds no GPU"),
+        (["--set", "agile.ppo.actor=[33]"], "must be even"),
+        (["--set", "workers=2000"], "too few for 2000 workers"),
         (["--resume"], "no run to resume"),
     ],
 )
-def test_a_bad_option_is_refused_before_anything_is_written(tmp_path, refusal, arguments, cause):
+def test_a_bad_option_is_refused_before_anything_is_written(monkeypatch, tmp_path, refusal, arguments, cause):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert cause in refusal("train", "--out", tmp_path / "run", *arguments)
     assert not (tmp_path / "run").exists()
 

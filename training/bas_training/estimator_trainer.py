@@ -44,7 +44,8 @@ class EstimatorTrainer:
         errors, weight, count = [], self._settings.velocity_weight, histories.shape[1] // network.patch_steps
         ends = min(count - 1, 4)  # the histories cut a little short are samples too
         for rows in torch.randperm(len(histories)).chunk(max(len(histories) // self._minibatch, 1)):
-            guess = network.read(network.encode(histories.index_select(0, rows)), ends)
+            read = network.read(network.encode(histories.index_select(0, rows)), ends)
+            guess = read[0], read[1].unflatten(0, (-1, ends))
             truth = network.outputs(truths[rows])
             loss = mse_loss(guess[0], truth[:, -1, physics]) + weight * mse_loss(guess[1], truth[:, -ends:, velocity])
             descend(self.optimizer, loss, self._workers)

@@ -36,10 +36,10 @@ class _Part(NamedTuple):
 class Folded(nn.Module):
     """It shares the parameters of a network from `networks.mlp`, which `symmetry.tie_mlp` has tied."""
 
-    def __init__(self, network: nn.Sequential, inputs: Layout, outputs: Layout | None) -> None:
+    def __init__(self, network: nn.Module, inputs: Layout, outputs: Layout | None) -> None:
         super().__init__()
         self.network = network
-        linear = [layer for layer in network if isinstance(layer, nn.Linear)]
+        linear = [layer for layer in network.children() if isinstance(layer, nn.Linear)]
         self._tensors = [tensor for layer in linear for tensor in (layer.weight, layer.bias)]
         hidden = [(np.arange(layer.out_features)[::-1], np.ones(layer.out_features)) for layer in linear[:-1]]
         last = (outputs.mirror_order(), outputs.gather("mirror_sign")) if outputs else (np.zeros(1, int), np.ones(1))
@@ -71,16 +71,18 @@ class _Pass(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *gradient: Tensor) -> tuple[Tensor | None, ...]:
-        (sides, weights, signals, slopes, shapes), dy = context.kept, np.ascontiguousarray(gradient[0].numpy())
+        sides, weights, signals, slopes, shapes = context.kept
+        dy = np.ascontiguousarray(gradient[0].numpy())
         results, last = [np.zeros(shape, np.float32) for shape in shapes], sides[-1][0]
         back = [_split(dy, np.zeros_like(dy[0]), np.ones_like(dy[0]), *part) for part in sides[-1]]
-        _merge(back[0].sum(axis=0, keepdims=True) * _shares(last.one, last.other), *last, results[-1][None])
+        total = back[0].sum(axis=0, keepdims=True) * _shares(last.one, last.other)
+        _merge(total, last.one, last.other, last.sign, results[-1][None])
         for layer in reversed(range(len(weights))):
             for part, signal, rows, columns in zip(back, signals[layer], sides[layer + 1], sides[layer], strict=True):
-                _unfold(part.T @ signal, *rows, *columns, results[2 * layer])
+                _unfold(part.T @ signal, results[2 * layer], *rows, *columns)
             if layer:
                 back = [np.dot(part, weight) for part, weight in zip(back, weights[layer], strict=True)]
-                _deactivate(back[0], back[1], *slopes[layer - 1], results[2 * layer - 1])
+                _deactivate(back[0], back[1], results[2 * layer - 1], *slopes[layer - 1])
         return None, None, *map(torch.from_numpy, results)
 
 
@@ -120,7 +122,7 @@ def _fold(weight: Floats, rows: Ints, one: Ints, other: Ints, sign: Floats) -> F
 
 @numba.njit(cache=True, fastmath=True)
 def _unfold(
-    folded: Floats, rows: Ints, twins: Ints, row_sign: Floats, one: Ints, other: Ints, sign: Floats, gradient: Floats
+    folded: Floats, gradient: Floats, rows: Ints, twins: Ints, row_sign: Floats, one: Ints, other: Ints, sign: Floats
 ) -> None:
     part = folded * _shares(one, other) * _shares(rows, twins)[:, None]
     whole = np.zeros((len(rows), gradient.shape[1]), np.float32)
@@ -157,7 +159,7 @@ def _activate(even: Floats, odd: Floats, bias: Floats) -> tuple[Floats, Floats]:
 
 
 @numba.njit(cache=True, fastmath=True)
-def _deactivate(even: Floats, odd: Floats, left_slope: Floats, right_slope: Floats, bias_gradient: Floats) -> None:
+def _deactivate(even: Floats, odd: Floats, bias_gradient: Floats, left_slope: Floats, right_slope: Floats) -> None:
     """Takes a gradient back through `_activate`, in place."""
     total = np.zeros(even.shape[1], np.float32)
     for row in range(len(even)):

@@ -65,22 +65,22 @@ class EstimatorNetwork(nn.Module):
 
     def encode(self, frames: Tensor) -> Tensor:
         """(N, patches * patch_steps, frame) -> (N, patches, features)."""
-        return self.encoder(self.inputs(frames).unflatten(1, (-1, self.patch_steps)).flatten(2))
+        patches = self.inputs(frames).reshape(-1, self.patch_steps * frames.shape[2])
+        return self.encoder(patches).reshape(-1, frames.shape[1] // self.patch_steps, self.features)
 
     def read(self, patches: Tensor, ends: int = 1) -> tuple[Tensor, Tensor]:
-        """(N, 5) physics, and (N, ends, 3) velocity as of each of the last patches; both normalised.
+        """(N, 5) physics, and (N * ends, 3) velocity as of each of the last patches; both normalised.
 
         The mean of the newest patches lets it follow a change quickly. Feet that slip say little, so the velocity
         also needs what went before.
         """
         count = patches.shape[1]
         picks = [_picks(end, count) for end in range(count - ends + 1, count + 1)]
-        summaries = (torch.cat(picks) @ patches).reshape(-1, ends, 4 * self.features)
-        return self.physics_head(summaries[:, -1, 2 * self.features :]), self.velocity_head(summaries)
+        summaries = (torch.cat(picks) @ patches).reshape(-1, 4 * self.features)
+        return self.physics_head(summaries[ends - 1 :: ends, 2 * self.features :]), self.velocity_head(summaries)
 
     def decode(self, patches: Tensor) -> Tensor:
-        physics, velocity = self.read(patches)
-        return self.outputs.undo(torch.cat([physics, velocity[:, 0]], dim=-1))
+        return self.outputs.undo(torch.cat(self.read(patches), dim=-1))
 
     def forward(self, history: Tensor) -> Tensor:
         return self.decode(self.encode(history))
@@ -109,12 +109,15 @@ class Networks:
         self.value = mlp(observer.value, settings.value.hidden, 1).append(nn.Tanh())
         self.rays = RayNetwork(settings.rays)
 
-    def running(self, name: str) -> Network:
-        """A policy or the value, once it has been trained."""
+    def folded(self, name: str) -> nn.Sequential:
+        """A policy or the value, whose weights must be tied."""
         observer = self.observer
         if name == "value":
-            return as_function(nn.Sequential(Folded(self.value[:-1], observer.value, None), self.value[-1]))
-        return as_function(Folded(getattr(self, name), getattr(observer, name), observer.action))
+            return nn.Sequential(Folded(self.value[:-1], observer.value, None), self.value[-1])
+        return nn.Sequential(Folded(getattr(self, name), getattr(observer, name), observer.action))
+
+    def running(self, name: str) -> Network:
+        return as_function(self.folded(name))
 
 
 def as_function(network: nn.Module) -> Network:

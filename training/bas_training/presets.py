@@ -3,7 +3,6 @@
 from bas_core.errors import BadInputError, unknown
 
 PRESETS: dict[str, tuple[str, ...]] = {
-    "full": (),
     "quick": (
         "agile.ppo.steps=40e6",
         "agile.obstacle_ramp_steps=6e6",
@@ -18,7 +17,9 @@ PRESETS: dict[str, tuple[str, ...]] = {
 }
 
 
-def changes_of(preset: str) -> tuple[str, ...]:
+def changes_of(preset: str | None) -> tuple[str, ...]:
+    if preset is None:
+        return ()
     if preset not in PRESETS:
         raise BadInputError(f"--preset: {unknown('preset', preset, PRESETS)}")
     return PRESETS[preset]

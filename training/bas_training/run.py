@@ -44,10 +44,10 @@ def train(folder: Path, resume: bool = False, only: str | None = None, overrides
 
         if team.under_torchrun():
             size = int(os.environ["WORLD_SIZE"])
-            team.run_as_rank(lambda: _work(names, folder, team.from_the_first(lambda: begin(lambda _: size))))
+            team.run_as_rank(lambda: work(names, folder, team.from_the_first(lambda: begin(lambda _: size))))
         else:
             settings = begin(workers_here)
-            team.spawn(partial(_work, names, folder, settings), settings.workers)
+            team.spawn(partial(work, names, folder, settings), settings.workers)
 
 
 def workers_here(settings: Settings) -> int:
@@ -55,12 +55,12 @@ def workers_here(settings: Settings) -> int:
     return settings.workers or max(min(len(os.sched_getaffinity(0)), robots // _FEWEST_ROBOTS), 1)
 
 
-def _work(names: list[str], folder: Path, settings: Settings) -> None:
+def work(names: list[str], folder: Path, settings: Settings, kind: type[Phase] = Phase) -> None:
     """Only rank 0 touches the run's folder. The others get copies of its checkpoints, so they need no shared disk."""
     rank = torch.distributed.get_rank()
     with tempfile.TemporaryDirectory() as copy:
         for name in names:
-            phase = Phase(name, folder, settings, rank)
+            phase = kind(name, folder, settings, rank)
             checkpoints = team.from_the_first(phase.read_checkpoints)
             if rank > 0:
                 (phase := replace(phase, folder=Path(copy))).write_checkpoints(checkpoints)

@@ -14,6 +14,7 @@
   <exec_depend>bas_monitor</exec_depend>
   <exec_depend>bas_ray_predictor</exec_depend>
   <exec_depend>bas_recorder</exec_depend>
+  <exec_depend>bas_ros</exec_depend>
   <exec_depend>bas_sim</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>

@@ -12,4 +12,5 @@ setup(
         ("share/bas_bringup", ["package.xml"]),
         ("share/bas_bringup/launch", glob("launch/*.launch.py")),
     ],
+    entry_points={"console_scripts": ["container = bas_bringup.container:main"]},
 )

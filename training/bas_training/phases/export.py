@@ -1,13 +1,17 @@
 """The last phase: the networks as ONNX, normalisers included, and the manifest."""
 
+import copy
 import json
 import logging
 import warnings
+from typing import Any
 
 import torch
 from torch import nn
 
-from bas_core.bundle import NETWORKS, input_shape, write_bundle
+from bas_core.bundle import input_shape, write_bundle
+from bas_core.providers import NETWORKS
+from bas_training.networks import EstimatorNetwork
 from bas_training.phases.phase import TRAINED, Phase
 from bas_training.run_folder import RECORD
 
@@ -36,11 +40,31 @@ def to_onnx(network: nn.Module, shape: tuple[int, ...]) -> bytes:
     return model.SerializeToString()
 
 
+def streamlined(network: nn.Module) -> nn.Module:
+    """A copy whose first layer also normalises. For one robot, each operator less saves more than its arithmetic."""
+    network = copy.deepcopy(network)
+    if isinstance(network, EstimatorNetwork):
+        _absorb(network.inputs, network.encoder[0])
+        network.add_module("inputs", nn.Identity())
+    elif isinstance(network, nn.Sequential):
+        _absorb(network.pop(0), network[0])
+    return network
+
+
+@torch.no_grad()
+def _absorb(normaliser: Any, layer: Any) -> None:
+    repeats = layer.in_features // len(normaliser.centre)
+    layer.weight /= normaliser.spread.repeat(repeats)
+    layer.bias -= layer.weight @ normaliser.centre.repeat(repeats)
+
+
 def export(phase: Phase) -> None:
     networks = phase.networks(*TRAINED)
     if phase.rank > 0:
         return
-    models = {name: to_onnx(getattr(networks, name), input_shape(networks.observer, name)) for name in NETWORKS}
+    models = {
+        name: to_onnx(streamlined(getattr(networks, name)), input_shape(networks.observer, name)) for name in NETWORKS
+    }
     cost = {name: {"steps": done.steps, "seconds": round(done.seconds)} for name, done in phase.basis.items()}
     training = {"made_by": "bas train", "phases": cost} | json.loads((phase.folder / RECORD).read_bytes())
     write_bundle(phase.folder / BUNDLE, models, phase.settings.spec, phase.settings.shield, training)

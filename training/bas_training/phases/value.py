@@ -4,7 +4,6 @@ from collections import deque
 
 import numpy as np
 import torch
-from torch import nn
 
 from bas_core.controller import Controller
 from bas_core.observations import planar_twist
@@ -12,7 +11,6 @@ from bas_core.signals import Decision
 from bas_training import reach_avoid
 from bas_training.checkpoint import Parts
 from bas_training.descent import annealed
-from bas_training.folded import Folded
 from bas_training.networks import Networks
 from bas_training.phases.phase import Phase
 from bas_training.symmetry import tie_mlp
@@ -62,7 +60,7 @@ def train_value(phase: Phase) -> None:
     networks = phase.networks("agile", "recovery")
     optimizer = torch.optim.AdamW(networks.value.parameters(), weight_decay=value.weight_decay, fused=True)
     tie_mlp(networks.value, networks.observer.value, None)
-    network = nn.Sequential(Folded(networks.value[:-1], networks.observer.value, None), networks.value[-1])
+    network = networks.folded("value")
     parts: Parts = {"value": networks.value, "optimizer": optimizer}
     progress, rng = phase.resume(parts)
     task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)

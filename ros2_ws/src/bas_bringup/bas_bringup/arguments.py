@@ -11,6 +11,7 @@ from bas_bringup.cameras import CAMERAS, camera_topics
 from bas_bringup.network import PROFILES, namespace
 from bas_core.errors import BadInputError, unknown
 from bas_core.predictors import PREDICTORS
+from bas_core.providers import choose
 
 DEFAULT = "default"  # the node's own value holds
 Values = Mapping[str, Any]
@@ -32,6 +33,11 @@ def _path(text: str) -> str:
     return str(Path(text).expanduser())
 
 
+def _providers(text: str) -> str:
+    choose(text)
+    return text
+
+
 @dataclass(frozen=True)
 class Argument:
     description: str
@@ -41,6 +47,8 @@ class Argument:
 
 
 _MODELS = Argument("The folder of the model bundle", DEFAULT, _path)
+_PROVIDER = Argument("cpu, cuda or tensorrt; or by network, as rays=cuda", parse=_providers)
+_COMPOSE = Argument("false gives each node a process of its own", "true", _boolean)
 RVIZ = {
     "namespace": Argument("Of every node, topic and tf", "/", namespace),
     "network": Argument("local: this computer only. lan: others too", "local", lambda text: _one_of(PROFILES, text)),
@@ -49,6 +57,8 @@ GO1 = RVIZ | {
     "sim": Argument("Simulate the Go1", "false", _boolean),
     "rviz": Argument("Start rviz", "false", _boolean),
     "models": _MODELS,
+    "provider": _PROVIDER,
+    "compose": _COMPOSE,
     "max_speed": Argument(f"m/s; {graph.CAUTIOUS_SPEED} on a robot, and no limit in simulation", DEFAULT, float),
     "robot_address": Argument("The real robot's IPv4 address", graph.ROBOT_ADDRESS),
     "camera": Argument(
@@ -82,6 +92,8 @@ REPLAY = {
     "rate": Argument("Times real time", parse=float, node="player"),
     "delay": Argument("s to wait before playing", parse=float, node="player"),
     "models": _MODELS,
+    "provider": _PROVIDER,
+    "compose": _COMPOSE,
     "rviz": Argument("Start rviz", "true", _boolean),
     "namespace": Argument("Of every node, topic and tf; not the robot's", "/replay", namespace),
 }
@@ -124,4 +136,6 @@ def _finish(
     for name, argument in arguments.items():
         if argument.node and values[name] is not None:
             nodes = graph.with_parameters(nodes, {argument.node: {name: values[name]}})
-    return nodes + [graph.rviz(camera)] * values["rviz"]
+    if values["provider"]:
+        nodes = graph.with_parameters(nodes, graph.on_provider(values["provider"]))
+    return (graph.composed(nodes) if values["compose"] else nodes) + [graph.rviz(camera)] * values["rviz"]

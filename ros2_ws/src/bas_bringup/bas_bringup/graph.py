@@ -10,6 +10,7 @@ from bas_bringup.urdf import urdf
 ROBOT_ADDRESS = "192.168.123.10"
 CAUTIOUS_SPEED = 1.0  # m/s; the default on a real robot
 NO_SPEED_LIMIT = 100.0
+CONTAINED = ("estimator", "ray_predictor", "shield", "controller")  # the nodes of the program `container`
 
 Parameters = dict[str, str | int | float | bool]
 
@@ -73,6 +74,20 @@ def rviz(remappings: dict[str, str] | None = None) -> NodeSpec:
 def with_parameters(nodes: list[NodeSpec], changes: dict[str, Parameters]) -> list[NodeSpec]:
     """`changes` is by executable."""
     return [replace(node, parameters=node.parameters | changes.get(node.executable, {})) for node in nodes]
+
+
+def on_provider(providers: str) -> dict[str, Parameters]:
+    """Changes for `with_parameters`. The bridge's brake stays on the CPU, so that it shares no fault with a GPU."""
+    return {name: {"provider": providers} for name in CONTAINED}
+
+
+def composed(nodes: list[NodeSpec]) -> list[NodeSpec]:
+    """With the four that answer a tick in one process. A parameter that two of them have is the same for both."""
+    inside = [node for node in nodes if node.executable in CONTAINED]
+    parameters = {name: value for node in inside for name, value in node.parameters.items()}
+    remappings = {name: value for node in inside for name, value in node.remappings.items()}
+    first, *others = (node for node in nodes if node not in inside)
+    return [first, NodeSpec("bas_bringup", "container", parameters, remappings), *others]
 
 
 def _stack(models: Path, max_speed: float, bridge: Parameters, topics: dict[str, str]) -> list[NodeSpec]:

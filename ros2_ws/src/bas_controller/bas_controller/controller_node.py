@@ -10,19 +10,19 @@ from bas_core.controller import Controller
 from bas_core.faults import Cause, Trouble
 from bas_core.validation import plain
 from bas_ros import messages, unpack
-from bas_ros.node import LATEST, QUEUE, BasNode, run
+from bas_ros.node import LATEST, BasNode, Host, run
 from bas_ros.ticks import on_each_tick
 
 _SENDERS = ("bridge", "estimator", "ray predictor", "shield")  # of the topics; each waits for those before it
 
 
 class ControllerNode(BasNode):
-    def __init__(self) -> None:
-        super().__init__("controller")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("controller", host)
         bundle = self.load_bundle()
         self._observer, self._spec = bundle.observer, bundle.spec
         self._controller = Controller(bundle.observer, bundle.network("agile"), bundle.network("recovery"))
-        self._commands = self.create_publisher(JointCommand, "joint_command", QUEUE)
+        self._write = self.writer(JointCommand, "joint_command")
         identity = Bundle(identity=bundle.manifest.identity, manifest=json.dumps(plain(bundle.manifest)))
         self.create_publisher(Bundle, "bundle", LATEST).publish(identity)
         topics = {"robot_state": RobotState, "estimate": Estimate, "rays": Rays, "shield": Shield}
@@ -38,11 +38,11 @@ class ControllerNode(BasNode):
             trouble = plausible.check_action(action)
             command.targets = self._observer.targets(action)[0].astype(np.float32)
         command.trouble = messages.trouble_message(trouble)
-        self._commands.publish(command)
+        self._write(command)
 
     def _on_overdue(self, state: RobotState, missing: int) -> None:
         trouble = messages.trouble_message(Trouble(Cause.SILENT, f"the {_SENDERS[missing]} is silent"))
-        self._commands.publish(JointCommand(header=state.header, tick=state.tick, trouble=trouble))
+        self._write(JointCommand(header=state.header, tick=state.tick, trouble=trouble))
 
 
 def main() -> int:

@@ -56,10 +56,11 @@ class Helm:
             self._steering.restart(_ONE)
         self._silent_s += elapsed_s
         self.source, self.asked = Source.NOBODY, _STOP
-        if (tilt := np.sign(sticks) * np.maximum(np.abs(sticks) - _DEAD_ZONE, 0.0) / (1 - _DEAD_ZONE)).any():
+        if not all(abs(axis) <= _DEAD_ZONE for axis in sticks.tolist()):
+            tilt = np.sign(sticks) * np.maximum(np.abs(sticks) - _DEAD_ZONE, 0.0) / (1 - _DEAD_ZONE)
             full = np.minimum(_FULL_STICKS, (self._steering.top_speed, self._steering.top_speed, math.inf))
             self.source, self.asked = Source.STICKS, self._steering.limited(np.nan_to_num(tilt * full)[None])
-        elif self._cmd_vel.any() and self._silent_s <= (self._timeout_s if running else _STILL_ALIVE_S):
+        elif self._silent_s <= (self._timeout_s if running else _STILL_ALIVE_S) and self._cmd_vel.any():
             self.source, self.asked = Source.CMD_VEL, self._cmd_vel
         if self.source is Source.NOBODY:
             return None

@@ -21,7 +21,7 @@ from bas_core.tick_clock import TickClock
 from bas_ros import messages, unpack
 from bas_ros.diagnostics import Diagnostics, entry
 from bas_ros.mailbox import NEWEST
-from bas_ros.node import BASE, ODOM, QUEUE, RECORDED, BasNode, run
+from bas_ros.node import BASE, ODOM, QUEUE, RECORDED, BasNode, Host, run
 from bas_ros.ticks import on_each_tick
 from bas_ros.transforms import Transforms
 
@@ -30,8 +30,8 @@ _COMPLAIN_S = 5.0
 
 
 class ShieldNode(BasNode):
-    def __init__(self) -> None:
-        super().__init__("shield")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("shield", host)
         bundle = self.load_bundle()
         self._spec, settings = bundle.spec, bundle.manifest.shield
         max_speed = self.parameter("max_speed", 1.0, "The speed limit in m/s", (0.0, 100.0))
@@ -42,7 +42,7 @@ class ShieldNode(BasNode):
         self._helm, self._ticks = Helm(self._goals, self._spec, max_speed, timeout_s), TickClock(self._spec.tick_s)
         self._diagnostics, self._transforms = Diagnostics(self), Transforms(self, ["tf", "tf_static"])
         self._action = GoalAction(self, self._goals, self._offer)
-        self._decisions = self.create_publisher(msg.Shield, "shield", QUEUE)
+        self._write = self.writer(msg.Shield, "shield")
         topics = {"robot_state": msg.RobotState, "estimate": msg.Estimate, "rays": msg.Rays}
         if self.replaying():
             on_each_tick(self, topics | {f"{RECORDED}shield": msg.Shield}, self._on_recorded)
@@ -51,9 +51,8 @@ class ShieldNode(BasNode):
         self.create_subscription(Twist, "cmd_vel", self._on_cmd_vel, NEWEST)
         on_each_tick(self, topics, self._on_tick)
 
-    def work(self) -> None:
+    def take_leave(self) -> None:
         """A client that waits for its goal is told how it ended, by the bridge's word if that comes."""
-        super().work()
         if self._action.busy:
             self._linger()
             self._goals.drop(Ending.FAULT, "the stack has ended")
@@ -95,7 +94,10 @@ class ShieldNode(BasNode):
         answer = self._answer(state, estimate, rays, steered, helm.aim)
         answer.source, answer.asked_twist = int(helm.source), helm.asked[0].astype(np.float32)
         answer.goal_id, answer.blocked = self._goals.goal_id, helm.blocked
-        self._decisions.publish(answer)
+        self._write(answer)
+        self.exchange.afterwards(self._report, estimate, answer, steered)
+
+    def _report(self, estimate: msg.Estimate, answer: msg.Shield, steered: Trouble | None) -> None:
         self._action.report(estimate, answer)
         if self._goals.blocked:
             self.get_logger().warning("blocked: no progress toward the goal", throttle_duration_sec=_COMPLAIN_S)
@@ -106,7 +108,7 @@ class ShieldNode(BasNode):
         answer = self._answer(state, estimate, rays, unpack.trouble(then.trouble), lambda *_: unpack.goal(then))
         for field in ("source", "asked_twist", "goal_id", "blocked"):
             setattr(answer, field, getattr(then, field))
-        self._decisions.publish(answer)
+        self._write(answer)
 
     def _answer(
         self,

@@ -13,3 +13,13 @@ Bools = NDArray[np.bool_]
 f32: Any = np.float32
 i32: Any = np.int32
 u32: Any = np.uint32
+
+
+def doubles(values: Floats) -> Floats:
+    """For a compiled loop: given another precision or layout, numba would stop in mid-run to compile it anew."""
+    return np.ascontiguousarray(values, np.float64)
+
+
+def clamp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """`np.clip`, which on one robot's numbers spends three times as long on its arguments."""
+    return np.minimum(np.maximum(values, low), high)

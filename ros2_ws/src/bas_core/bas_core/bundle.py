@@ -4,23 +4,26 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
-import onnxruntime
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from pydantic.dataclasses import dataclass
 
 from bas_core.arrays import Floats
 from bas_core.errors import BadInputError
 from bas_core.observations import Observer
+from bas_core.providers import NETWORKS, PROVIDERS, choose
 from bas_core.signals import SURVEY_SHAPE
 from bas_core.spec import STRICT, Spec
 from bas_core.validation import parse, plain
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-NETWORKS = ("agile", "recovery", "estimator", "value", "rays")
+_WARM_UPS = 2  # the first run plans the memory, and the second allocates it
 
 Risk = Annotated[float, Field(ge=-1, le=1)]  # a reach-avoid value
 Network = Callable[[Floats], Floats]
@@ -54,8 +57,9 @@ class Manifest:
 
 
 class Bundle:
-    def __init__(self, folder: Path) -> None:
-        """Refuses a folder that is incomplete, or whose files do not belong together."""
+    def __init__(self, folder: Path, providers: str = "") -> None:
+        """Refuses a folder that is incomplete, or whose files do not belong together. See `providers.choose`."""
+        self.providers = choose(providers)
         path = folder / MANIFEST
         try:
             data = json.loads(path.read_bytes())
@@ -69,36 +73,57 @@ class Bundle:
         self.spec, self.observer = self.manifest.spec, Observer(self.manifest.spec)
         if self.manifest.layouts != self.observer.describe():
             raise BadInputError(f"{path}: its observation layouts are not those that its spec gives; export it again")
-        self._sessions = {name: self._open(name) for name in NETWORKS}
+        for name in NETWORKS:
+            self._read(name)
 
-    def _open(self, name: str) -> onnxruntime.InferenceSession:
+    def _read(self, name: str) -> bytes:
         path = self.folder / f"{name}.onnx"
         if not path.is_file():
             raise BadInputError(f"{path}: missing; copy the whole bundle again")
         model = path.read_bytes()
         if hashlib.sha256(model).hexdigest() != self.manifest.sha256.get(path.name):
             raise BadInputError(f"{path}: damaged, or not trained with the rest of the bundle; copy all of it again")
-        opened = session(model)
-        if tuple(opened.get_inputs()[0].shape[1:]) != input_shape(self.observer, name):
-            raise BadInputError(f"{path}: its input is not what {MANIFEST} says; export it again")
-        return opened
+        return model
 
     def network(self, name: str) -> Network:
-        """One of NETWORKS, warmed up."""
+        """One of NETWORKS, loaded and warmed up."""
+        opened, shape = session(self._read(name), self.providers[name]), input_shape(self.observer, name)
+        if tuple(opened.get_inputs()[0].shape[1:]) != shape:
+            raise BadInputError(f"{self.folder / name}.onnx: its input is not what {MANIFEST} says; export it again")
+        outputs = ["output"]
 
         def run(batch: Floats) -> Floats:
-            return self._sessions[name].run(None, {"input": np.ascontiguousarray(batch, np.float32)})[0]
+            return opened.run(outputs, {"input": np.ascontiguousarray(batch, np.float32)})[0]
 
-        run(np.zeros((1, *input_shape(self.observer, name))))
+        for _ in range(_WARM_UPS):
+            run(np.zeros((1, *shape)))
         return run
 
+    def check(self) -> None:
+        """Refuses what only loading the networks shows."""
+        for name in NETWORKS:
+            self.network(name)
 
-def session(model: bytes) -> onnxruntime.InferenceSession:
-    """On one thread that does not spin."""
+
+def session(model: bytes, provider: str = "cpu") -> "InferenceSession":
+    """On one thread that does not spin, and never on another provider than the one asked for."""
+    import onnxruntime
+
+    wanted = PROVIDERS[provider]
+    if wanted[0] not in onnxruntime.get_available_providers():
+        raise BadInputError(f"the provider {provider} is missing; install an onnxruntime-gpu that has it, or use cpu")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    remedy = "check the GPU's driver and libraries, or use cpu" if provider != "cpu" else "export the bundle again"
+    try:
+        opened = onnxruntime.InferenceSession(model, options, providers=list(wanted), enable_fallback=False)
+    except Exception as error:  # its own errors share no other base
+        raise BadInputError(f"the provider {provider} could not load a network; {remedy}: {error}") from error
+    if opened.get_providers()[0] != wanted[0]:  # where a library is missing, it only logs that
+        raise BadInputError(f"the provider {provider} did not start; {remedy}")
+    opened.disable_fallback()
+    return opened
 
 
 def input_shape(observer: Observer, network: str) -> tuple[int, ...]:

@@ -1,7 +1,5 @@
 """Joint targets, from whichever policy the shield lets drive."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bas_core.arrays import Floats
@@ -17,10 +15,10 @@ class Controller:
     def act(self, frame: Floats, goal: Goal, rays: Rays, estimate: Estimate, decision: Decision) -> Floats:
         """(N, 12) actions; `Observer.targets` turns them into angles."""
         observer, recovering = self._observer, decision.recovering | decision.walking
-        action = np.empty((len(frame), observer.action.size), np.float32)
-        if not recovering.all():
-            goal = replace(goal, speed_limit=decision.speed_limit)
-            action[:] = self._agile(observer.for_agile(frame, goal, rays, estimate))
-        if recovering.any():
+        if (count := np.count_nonzero(recovering)) == len(frame):
+            return self._recovery(observer.for_recovery(frame, decision.twist))
+        goal = Goal(goal.in_base, goal.heading_error, decision.speed_limit)
+        action = self._agile(observer.for_agile(frame, goal, rays, estimate))
+        if count:
             action[recovering] = self._recovery(observer.for_recovery(frame[recovering], decision.twist[recovering]))
         return action

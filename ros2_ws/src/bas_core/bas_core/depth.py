@@ -56,12 +56,12 @@ class RayPredictor:
 
 def why_blind(depth: np.ndarray, scan: Scan) -> str | None:
     """Why a robot must not run by this picture."""
-    sample = _sample(depth)
-    if (invalid := 1 - (np.isfinite(sample) & (sample > 0) & (sample != 65535)).mean()) > _MOST_INVALID:
+    readings, looked = _sample(depth)
+    if (invalid := 1 - len(readings) / looked) > _MOST_INVALID:
         return f"{invalid:.0%} of it holds no reading"
-    if why := why_not_metres(depth):
+    if why := _why_not_metres(readings):
         return why
-    if (np.isinf(scan.ranges) & (scan.clear < _KNOWN_FROM)).mean() > _MOST_UNKNOWN:
+    if np.count_nonzero(np.isinf(scan.ranges) & (scan.clear < _KNOWN_FROM)) > _MOST_UNKNOWN * SCAN_COLUMNS:
         return "most of it shows neither obstacles nor floor"
     return None
 
@@ -72,15 +72,19 @@ def nose_to_nose(rays: Rays, spec: RaySpec) -> Bools:
 
 
 def why_not_metres(depth: np.ndarray) -> str | None:
-    if depth.dtype.kind == "f":
-        sample = _sample(depth)
-        if (readings := sample[np.isfinite(sample) & (sample > 0)]).size and (readings > _NO_METRES).mean() > 0.8:
-            return f"its median reading is {np.median(readings):.0f}, but floats must be metres"
+    return _why_not_metres(_sample(depth)[0])
+
+
+def _why_not_metres(readings: np.ndarray) -> str | None:
+    if readings.dtype.kind == "f" and np.count_nonzero(readings > _NO_METRES) > 0.8 * len(readings):
+        return f"its median reading is {np.median(readings):.0f}, but floats must be metres"
     return None
 
 
-def _sample(depth: np.ndarray) -> np.ndarray:
-    return depth[:: len(depth) // 24 + 1, :: depth.shape[1] // 32 + 1].copy()
+def _sample(depth: np.ndarray) -> tuple[np.ndarray, int]:
+    """The readings among some of the pixels, and the number of those pixels."""
+    sample = depth[:: len(depth) // 24 + 1, :: depth.shape[1] // 32 + 1].ravel()
+    return sample[(sample > 0) & (sample < 65535)], len(sample)
 
 
 def look(

@@ -36,15 +36,17 @@ class Odometry:
         self._velocity: Floats = np.zeros((count, 2))
         self._rest, self._time_s = Rest(count), 0.0
 
-    def update(self, state: RobotState, estimate: Estimate, elapsed_s: float, running: bool) -> None:
-        """Unless it is `running` and its legs move, the robot stays put: a bias of 1 cm/s is 6 m in ten minutes."""
+    def update(self, state: RobotState, in_base: Floats | None, elapsed_s: float) -> None:
+        """Unless it has a velocity and its legs move, the robot stays put: a bias of 1 cm/s is 6 m in ten minutes."""
         if self._undo_first_yaw is None:
             self._undo_first_yaw = frames.from_yaw(-frames.yaw_of(state.quat))
         self.quat = frames.multiply(self._undo_first_yaw, state.quat)
-        velocity = frames.to_world(self.quat, estimate.velocity)[:, :2] if running else np.zeros_like(self.xy)
         self._time_s += elapsed_s
-        velocity[self._rest.update(state.q, self._time_s)] = 0.0
-        self.xy = self.xy + elapsed_s * (velocity + self._velocity) / 2
+        resting = self._rest.update(state.q, self._time_s)
+        velocity = np.zeros(self.xy.shape) if in_base is None else frames.to_world(self.quat, in_base)[:, :2]
+        if np.count_nonzero(resting):
+            velocity[resting] = 0.0
+        self.xy = self.xy + elapsed_s / 2 * (velocity + self._velocity)
         self._velocity = velocity
 
     def pose(self) -> Floats:

@@ -76,7 +76,8 @@ def from_yaw(yaw: Floats) -> Floats:
 
 def turn(xy: Floats, angle: Floats) -> Floats:
     """(..., 2) planar vectors turned anticlockwise."""
-    return _join(max(xy.ndim, angle.ndim + 1), *_turn(*_parts(xy), _plain(angle)))
+    x, y = _parts(xy)
+    return _join(max(xy.ndim, angle.ndim + 1), *_turn(x, y, _plain(angle)))
 
 
 def seen_from(pose: Floats, xy: Floats) -> Floats:
@@ -87,8 +88,8 @@ def seen_from(pose: Floats, xy: Floats) -> Floats:
 
 def placed_at(pose: Floats, xy: Floats) -> Floats:
     """(..., 2) the inverse of `seen_from`."""
-    x0, y0, yaw = _parts(pose)
-    x, y = _turn(*_parts(xy), yaw)
+    (x0, y0, yaw), (x, y) = _parts(pose), _parts(xy)
+    x, y = _turn(x, y, yaw)
     return _join(max(pose.ndim, xy.ndim), x0 + x, y0 + y)
 
 

@@ -3,14 +3,17 @@
 The recovery policy is blind, and the value judges the agile one. So a robot that is steered needs this, by geometry.
 """
 
+import cmath
+import math
+
+import numba
 import numpy as np
 
-from bas_core import frames
-from bas_core.arrays import Floats
+from bas_core.arrays import Floats, doubles
 from bas_core.signals import Rays
 from bas_core.spec import RaySpec
 
-_BODY = np.array([(0.15, 0.0), (-0.03, 0.0), (-0.2, 0.0)])  # m; circles around these cover a stepping robot
+_BODY = (0.15, -0.03, -0.2)  # m ahead; circles around these cover a stepping robot
 _RADIUS = 0.25
 _GAP = 0.25  # m left free in the direction of travel; nearer than that, a depth camera sees nothing
 _REACTION_S = 0.3
@@ -22,29 +25,54 @@ class Headroom:
     def __init__(self, spec: RaySpec) -> None:
         # A ray's obstacle may be anywhere across its sector.
         bearings = spec.edges[:-1, None] + np.diff(spec.edges)[:, None] * (0.0, 0.5, 1.0)
-        self._directions = np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
-        self._max_range = spec.max_range
+        self._directions, self._max_range = np.exp(1j * bearings), float(spec.max_range)
+        # Run the compiled loop once now, so that no tick waits for the compiler.
+        _allow(np.zeros((1, 3)), np.ones((1, spec.sectors)), np.ones(1), self._directions, self._max_range)
 
     def allow(self, twist: Floats, rays: Rays, friction: Floats) -> Floats:
         """(N, 3) each twist, slowed so that the robot can stop short. It may always move away from an obstacle."""
-        braking = np.clip(_BRAKING_A_FRICTION * friction, *_BRAKING)
-        ranges = np.where(rays.ranges < self._max_range, rays.ranges, 1e3)
-        points = (ranges[..., None, None] * self._directions).reshape(len(twist), -1, 1, 2)
-        speed, bearing = np.hypot(twist[:, 0], twist[:, 1]), np.arctan2(twist[:, 1], twist[:, 0])
-        chord = bearing + twist[:, 2] * (_REACTION_S + speed / braking / 2) / 2
-        free = np.minimum(_free_path(points - _BODY, bearing), _free_path(points - _BODY, chord)) - _GAP
+        return _allow(doubles(twist), doubles(rays.ranges), doubles(friction), self._directions, self._max_range)
+
+
+@numba.njit(cache=True)
+def _allow(twist: Floats, ranges: Floats, friction: Floats, directions: np.ndarray, max_range: float) -> Floats:
+    allowed = twist.copy()
+    for i in range(len(twist)):
+        speed, bearing, turn = math.hypot(twist[i, 0], twist[i, 1]), math.atan2(twist[i, 1], twist[i, 0]), twist[i, 2]
+        if speed == 0 and turn == 0:
+            continue
+        braking = min(max(_BRAKING_A_FRICTION * friction[i], _BRAKING[0]), _BRAKING[1])
+        chord = bearing + turn * (_REACTION_S + speed / braking / 2) / 2
+        ways, turned = (
+            (cmath.rect(1.0, -bearing), cmath.rect(1.0, -chord)),
+            cmath.rect(1.0, -_TURN_AHEAD * np.sign(turn)),
+        )
+        free, swings_in = 1e3, False
+        for sector in range(len(directions)):
+            if ranges[i, sector] < max_range:
+                for direction in directions[sector]:
+                    point = ranges[i, sector] * direction
+                    free = min(free, _free_path(point, ways[0]), _free_path(point, ways[1]))
+                    if ranges[i, sector] < _RADIUS - _BODY[-1]:
+                        swings_in |= _distance(point * turned) < min(_RADIUS, _distance(point) - 1e-6)
         lead = braking * _REACTION_S
-        fastest = np.sqrt(lead**2 + 2 * braking * np.maximum(free, 0.0)) - lead
-
-        turned = frames.turn(points, -_TURN_AHEAD * np.sign(twist[:, 2, None, None]))
-        before, after = (np.linalg.norm(it - _BODY, axis=-1).min(axis=2) for it in (points, turned))
-        swings_in = ((after < _RADIUS) & (after < before - 1e-6)).any(axis=1)
-        share = np.minimum(fastest / np.maximum(speed, 1e-9), 1.0)
-        return twist * np.column_stack([share, share, ~swings_in])
+        fastest = math.sqrt(lead**2 + 2 * braking * max(free - _GAP, 0.0)) - lead
+        share = min(fastest / max(speed, 1e-9), 1.0)
+        allowed[i, 0], allowed[i, 1], allowed[i, 2] = share * twist[i, 0], share * twist[i, 1], turn * (not swings_in)
+    return allowed
 
 
-def _free_path(offsets: Floats, bearing: Floats) -> Floats:
-    """(N,) m that the circles can slide before one meets a point. `offsets` is (N, points, circles, 2)."""
-    along, across = np.moveaxis(frames.turn(offsets, -bearing[:, None, None]), -1, 0)
-    overlap = _RADIUS**2 - across**2
-    return np.where((along > 0) & (overlap > 0), along - np.sqrt(np.abs(overlap)), 1e3).min(axis=(1, 2))
+@numba.njit(cache=True)
+def _free_path(point: complex, unturn: complex) -> float:
+    """m that the circles can slide along a bearing before one meets the point."""
+    free = 1e3
+    for x in _BODY:
+        offset = (point - x) * unturn
+        if offset.real > 0 and abs(offset.imag) < _RADIUS:
+            free = min(free, offset.real - math.sqrt(_RADIUS**2 - offset.imag**2))
+    return free
+
+
+@numba.njit(cache=True)
+def _distance(point: complex) -> float:
+    return min(abs(point - _BODY[0]), abs(point - _BODY[1]), abs(point - _BODY[2]))

@@ -28,6 +28,7 @@ class Layout:
         ends = np.cumsum([term.size for term in terms]).tolist()
         self.size: int = ends[-1]
         self._slices = {term.name: slice(end - term.size, end) for term, end in zip(terms, ends, strict=True)}
+        self._views = [(name, (..., where)) for name, where in self._slices.items()]
 
     def __getitem__(self, name: str) -> slice:
         return self._slices[name]
@@ -36,15 +37,14 @@ class Layout:
         """(N, size) float32 from one (N, term size) or (N,) array for each term."""
         if parts.keys() != self._slices.keys():
             raise KeyError(f"terms missing or unknown: {sorted(parts.keys() ^ self._slices.keys())}")
-        count = len(next(iter(parts.values())))
-        packed = np.empty((count, self.size), np.float32)
-        for term in self.terms:
-            packed[:, self[term.name]] = parts[term.name].reshape(count, term.size)
+        columns = [part if (part := parts[name]).ndim == 2 else part[:, None] for name in self._slices]
+        if (packed := np.concatenate(columns, axis=1, dtype=np.float32)).shape[1] != self.size:
+            raise ValueError(f"the terms have the shapes {[part.shape for part in columns]}, not {self.describe()}")
         return packed
 
     def unpack(self, packed: Floats) -> dict[str, np.ndarray]:
         """A (..., term size) view for each term."""
-        return {name: packed[..., where] for name, where in self._slices.items()}
+        return {name: packed[where] for name, where in self._views}
 
     def gather(self, attribute: str) -> Floats:
         """(size,) float32: `centre`, `spread` or `mirror_sign` of every column."""

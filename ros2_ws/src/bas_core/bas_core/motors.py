@@ -3,12 +3,12 @@
 import numpy as np
 
 from bas_core import go1
-from bas_core.arrays import Floats
+from bas_core.arrays import Floats, clamp
 
 
 def safe_range(targets: Floats) -> Floats:
     """(..., 12) targets inside both the SDK's limits and the joints' ranges."""
-    return np.clip(targets, go1.TARGET_LOW, go1.TARGET_HIGH)
+    return clamp(targets, go1.TARGET_LOW, go1.TARGET_HIGH)
 
 
 def limit_torque(targets: Floats, q: Floats, dq: Floats, kp: Floats | float, kd: Floats | float) -> Floats:
@@ -16,4 +16,4 @@ def limit_torque(targets: Floats, q: Floats, dq: Floats, kp: Floats | float, kd:
     stiffness = np.maximum(kp, go1.KP_STEP)
     torque_free = q + kd * dq / stiffness
     reach = go1.RATED_TORQUE / stiffness
-    return np.clip(targets, torque_free - reach, torque_free + reach)
+    return clamp(targets, torque_free - reach, torque_free + reach)

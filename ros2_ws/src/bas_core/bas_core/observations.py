@@ -3,7 +3,7 @@
 import numpy as np
 
 from bas_core import frames, go1
-from bas_core.arrays import Floats
+from bas_core.arrays import Floats, clamp
 from bas_core.layout import Layout, Term
 from bas_core.motors import safe_range
 from bas_core.signals import Estimate, Goal, Rays, RobotState
@@ -61,6 +61,8 @@ class Observer:
         self.agile = Layout(*body, *goal, *heading, *rays, physics, velocity)
         self.recovery = Layout(*body, twist)
         self.value = Layout(twist, *goal, *rays, physics)
+        whole = Term("frame", self.frame.size)  # which saves taking it apart
+        self._joined = [Layout(whole, *it.terms[len(body) :]) for it in (self.agile, self.recovery)]
 
     def describe(self) -> dict[str, list[tuple[str, int]]]:
         return {name: layout.describe() for name, layout in vars(self).items() if isinstance(layout, Layout)}
@@ -84,8 +86,8 @@ class Observer:
 
     def for_agile(self, frame: Floats, goal: Goal, rays: Rays, estimate: Estimate) -> Floats:
         has_heading = ~np.isnan(goal.heading_error)
-        return self.agile.pack(
-            **self.frame.unpack(frame),
+        return self._joined[0].pack(
+            frame=frame,
             **self._surroundings(goal, rays),
             has_heading=has_heading,
             heading_error=np.where(has_heading, goal.heading_error, 0.0),
@@ -94,17 +96,17 @@ class Observer:
         )
 
     def for_recovery(self, frame: Floats, twist: Floats) -> Floats:
-        return self.recovery.pack(**self.frame.unpack(frame), twist=twist)
+        return self._joined[1].pack(frame=frame, twist=twist)
 
     def for_value(self, twist: Floats, goal: Goal, rays: Rays, estimate: Estimate) -> Floats:
         return self.value.pack(twist=twist, **self._surroundings(goal, rays), physics=estimate.physics)
 
     def _surroundings(self, goal: Goal, rays: Rays) -> dict[str, np.ndarray]:
-        distance = np.linalg.norm(goal.in_base, axis=1, keepdims=True)
+        distance = np.hypot(goal.in_base[:, :1], goal.in_base[:, 1:])
         return {
             "goal_direction": goal.in_base / np.maximum(distance, _NEAR_GOAL),
             "goal_distance": np.minimum(distance, self.spec.goal_radius),
             "speed_limit": np.minimum(goal.speed_limit, self.spec.top_speed),
-            "log2_ranges": np.log2(np.clip(rays.ranges, self.spec.rays.min_range, self.spec.rays.max_range)),
+            "log2_ranges": np.log2(clamp(rays.ranges, self.spec.rays.min_range, self.spec.rays.max_range)),
             "seen": rays.seen,
         }

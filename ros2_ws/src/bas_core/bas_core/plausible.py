@@ -1,29 +1,41 @@
 """Tells numbers that are merely wrong from those that cannot be. NaN fails every one of these comparisons."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from bas_core import go1
 from bas_core.arrays import Floats
 from bas_core.faults import Cause, Trouble
 from bas_core.signals import Decision, Estimate, Goal, Rays
-from bas_core.spec import Spec
+from bas_core.spec import Ranges, Spec
 
 _FASTEST = 10.0  # m/s; twice what a Go1 can do
 _FURTHEST = 1e6  # m
 _WILDEST_ACTION = 100.0  # a trained policy stays within about 20
 _ROUNDING = 1e-3
+_TARGETS = go1.TARGET_LOW - _ROUNDING, go1.TARGET_HIGH + _ROUNDING
 
 
 def _check(name: str, values: Floats, low: Floats | float, high: Floats | float) -> Trouble | None:
     possible = (values >= low) & (values <= high)
-    return None if possible.all() else Trouble(Cause.IMPOSSIBLE, f"{name} holds {values[~possible][0]:.4g}")
+    return (
+        None
+        if np.count_nonzero(possible) == possible.size
+        else Trouble(Cause.IMPOSSIBLE, f"{name} holds {values[~possible][0]:.4g}")
+    )
+
+
+@lru_cache(maxsize=4)
+def _possible_physics(ranges: Ranges) -> tuple[Floats, Floats]:
+    low, high = ranges.physics_bounds()
+    slack = 3 * (high - low) + 1
+    return low - slack, high + slack
 
 
 def check_estimate(estimate: Estimate, spec: Spec) -> Trouble | None:
-    low, high = spec.ranges.physics_bounds()
-    slack = 3 * (high - low) + 1
     return _check("the estimated velocity", estimate.velocity, -_FASTEST, _FASTEST) or _check(
-        "the estimated physics", estimate.physics, low - slack, high + slack
+        "the estimated physics", estimate.physics, *_possible_physics(spec.ranges)
     )
 
 
@@ -53,4 +65,4 @@ def check_action(action: Floats) -> Trouble | None:
 
 
 def check_targets(targets: Floats) -> Trouble | None:
-    return _check("the joint command", targets, go1.TARGET_LOW - _ROUNDING, go1.TARGET_HIGH + _ROUNDING)
+    return _check("the joint command", targets, *_TARGETS)

@@ -15,6 +15,8 @@ class Rest:
 
     def update(self, q: Floats, now: float) -> Bools:
         """(N,) whether no joint has moved for AT_REST_S."""
-        if (moved := np.abs(q - self._rested_q).max(axis=1) > _MOVED).any():
-            self._rested_q[moved], self.moved_at[moved] = q[moved], now
+        if np.count_nonzero(far := np.abs(q - self._rested_q) > _MOVED):
+            moved = np.logical_or.reduce(far, axis=1, keepdims=True)
+            np.copyto(self._rested_q, q, where=moved)
+            np.copyto(self.moved_at, now, where=moved[:, 0])
         return now - self.moved_at >= AT_REST_S

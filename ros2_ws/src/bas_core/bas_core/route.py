@@ -18,6 +18,7 @@ _IN_SIGHT = 0.33  # m of room along a straight line to a waypoint
 _LEAST_LEAD, _MOST_LEAD = 0.6, 4.0  # m to a waypoint
 _NARROW, _SOON = 0.55, 1.6  # m of room, and m along the way
 _STEPS = np.array([(di, dj) for di in range(-2, 3) for dj in range(-2, 3) if math.gcd(di, dj) == 1])
+_LENGTHS = np.linalg.norm(_STEPS, axis=1)
 
 
 @numba.njit(cache=True)
@@ -72,7 +73,7 @@ def _search(room: Floats, start: Floats, yaw: float, target: Floats) -> tuple[Fl
         i, j = divmod(cell, _CELLS)
         if done[i, j]:
             continue
-        done[i, j], left = True, math.hypot(target[0] - i, target[1] - j)
+        done[i, j], left = True, math.sqrt((target[0] - i) ** 2 + (target[1] - j) ** 2)
         at_the_rim = min(i, j) < 2 or max(i, j) > _CELLS - 3
         found = left * _CELL < _THERE or (beyond and at_the_rim)
         if found or (room[i, j] > 0.99 * _ROOMY and left + 0.2 * cost[i, j] < nearest):
@@ -82,7 +83,7 @@ def _search(room: Floats, start: Floats, yaw: float, target: Floats) -> tuple[Fl
         turning = _TURNING / 2 * ((i - start[0]) ** 2 + (j - start[1]) ** 2 < (_TURNING_WITHIN / _CELL) ** 2)
         for step in range(len(_STEPS)):
             di, dj = _STEPS[step, 0], _STEPS[step, 1]
-            space, length = room[i + di, j + dj], math.sqrt(di * di + dj * dj)
+            space, length = room[i + di, j + dj], _LENGTHS[step]
             # A robot that is already too near may move away, by steps too short to pass through a wall.
             if done[i + di, j + dj] or (min(space, room[i, j]) < _TOO_NARROW and (space <= room[i, j] or length > 1)):
                 continue
@@ -90,7 +91,7 @@ def _search(room: Floats, start: Floats, yaw: float, target: Floats) -> tuple[Fl
             total = cost[i, j] + length * (1 + crowding + turning) - turning * (cos * di + sin * dj)
             if total < cost[i + di, j + dj]:
                 cost[i + di, j + dj], parent[i + di, j + dj] = total, cell
-                guess = math.hypot(target[0] - i - di, target[1] - j - dj)
+                guess = math.sqrt((target[0] - i - di) ** 2 + (target[1] - j - dj) ** 2)
                 heapq.heappush(queue, (total + guess, cell + di * _CELLS + dj))
     cells = [end]
     while parent.flat[cells[-1]] >= 0:

@@ -107,6 +107,10 @@ class Goal:
     walk: Floats | None = None  # (N, 3) a twist for the recovery policy to follow in its place; NaN for none
     end_in_base: Floats | None = None  # (N, 2) the goal itself, where `in_base` may be a waypoint on a detour
 
+    @property
+    def end(self) -> Floats:
+        return self.in_base if self.end_in_base is None else self.end_in_base
+
     @classmethod
     def toward(cls, target: Floats, pose: Floats, speed_limit: Floats) -> "Goal":
         """From (N, 3) targets and robot poses in the same frame."""

@@ -76,11 +76,11 @@ class RaySpec:
         half = np.radians(self.edges_deg)
         return np.unique(np.concatenate([-half, half]))
 
-    @property
+    @cached_property
     def middles(self) -> Floats:
         return (self.edges[:-1] + self.edges[1:]) / 2
 
-    @property
+    @cached_property
     def sectors(self) -> int:
         return len(self.edges) - 1
 

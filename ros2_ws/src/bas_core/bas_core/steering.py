@@ -34,6 +34,7 @@ class Steering:
         self._friction, self._time_s = np.zeros(count), 0.0
         self._wanted: Floats = np.zeros((count, 3))
         self.held_back = np.zeros(count, bool)  # by an obstacle, in the last tick
+        self._used = False  # since all were restarted
 
     @property
     def at_rest(self) -> Bools:
@@ -60,7 +61,7 @@ class Steering:
 
     def goal(self, asked: Floats, twist: Floats, rays: Rays, estimate: Estimate) -> Goal:
         """`asked` is (N, 3) from `limited`, and `twist` how each robot moves now."""
-        spec, asked = self._spec, self._within_grip(asked, estimate)
+        spec, asked, self._used = self._spec, self._within_grip(asked, estimate), True
         wanted = self._headroom.allow(asked, rays, self._friction)
         self.held_back = (wanted != asked).any(axis=1) & (np.linalg.norm(wanted[:, :2], axis=1) < _HELD)
         moving = np.abs(wanted).max(axis=1) >= _CREEP
@@ -98,14 +99,17 @@ class Steering:
 
     def carry_out(self, goal: Goal, twist: Floats, rays: Rays, estimate: Estimate) -> Goal:
         """A pilot's goal, with the twists that it asks to be walked made safe."""
-        walking = np.zeros(len(twist), bool) if goal.walk is None else ~np.isnan(goal.walk).any(axis=1)
+        if goal.walk is None or not (self._used or np.count_nonzero(np.isfinite(goal.walk))):
+            return goal
+        walking = ~np.isnan(goal.walk).any(axis=1)
         self.restart(np.flatnonzero(~walking))
-        if goal.walk is None or not walking.any():
+        if not walking.any():
+            self._used = False
             return goal
         steered = self.goal(self.limited(np.nan_to_num(goal.walk)), twist, rays, estimate)
         pairs = ((getattr(steered, name).T, getattr(goal, name).T) for name in _STEERED)
         mixed = {name: np.where(walking, *pair).T for name, pair in zip(_STEERED, pairs, strict=True)}
-        return Goal(**mixed, end_in_base=goal.in_base if goal.end_in_base is None else goal.end_in_base)
+        return Goal(**mixed, end_in_base=goal.end)
 
     def _within_grip(self, twist: Floats, estimate: Estimate) -> Floats:
         self._friction += (estimate.physics[:, Parameter.FRICTION] - self._friction) * self._spec.tick_s / _GRIP_S

@@ -16,14 +16,14 @@ from bas_core.tick_clock import TickClock
 from bas_core.trail import Trail
 from bas_estimator.outside import OutsideOdometry
 from bas_ros import messages, unpack
-from bas_ros.node import BASE, QUEUE, BasNode, run
+from bas_ros.node import BASE, QUEUE, BasNode, Host, run
 
 _FILLING = Trouble(Cause.WARMING_UP, "the estimator's history is not yet full")
 
 
 class EstimatorNode(BasNode):
-    def __init__(self) -> None:
-        super().__init__("estimator")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("estimator", host)
         bundle = self.load_bundle()
         self._observer, self._spec = bundle.observer, bundle.spec
         self._estimator, self._odometry = Estimator(bundle.observer, bundle.network("estimator"), 1), Odometry(1)
@@ -32,10 +32,10 @@ class EstimatorNode(BasNode):
         if topic := self.parameter("odometry_topic", "", f"Outside odometry of {BASE} to follow; empty for our own"):
             self._outside = OutsideOdometry()
             self.create_subscription(OdometryMessage, topic, self._on_outside, qos_profile_sensor_data)
-        self._estimates = self.create_publisher(Estimate, "estimate", QUEUE)
+        self._write = self.writer(Estimate, "estimate")
         self._odom = self.create_publisher(OdometryMessage, "odom", QUEUE)
         self._tf = self.create_publisher(TFMessage, "tf", QUEUE)
-        self.create_subscription(RobotState, "robot_state", self._on_state, QUEUE)
+        self.read(RobotState, "robot_state", self._on_state)
 
     def _on_state(self, message: RobotState) -> None:
         state, history = unpack.state(message), self._estimator.history
@@ -46,18 +46,22 @@ class EstimatorNode(BasNode):
         estimate = self._estimator.update(frame, elapsed_s)
         trouble = check_estimate(estimate, self._spec)
         stepping = message.mode in (RobotState.RUN, RobotState.BRAKING)
-        self._odometry.update(state, estimate, min(elapsed_s, LONGEST_GAP_S), running=stepping and not trouble)
+        self._odometry.update(
+            state, estimate.velocity if stepping and not trouble else None, min(elapsed_s, LONGEST_GAP_S)
+        )
         answer = messages.estimate_message(estimate, *self._locate(message), message)
         if self._outside:
             trouble = trouble or self._outside.trouble(self._ticks.now)
         answer.trouble = messages.trouble_message(trouble if history.full[0] else _FILLING)
-        self._estimates.publish(answer)
+        self._write(answer)
+        self.exchange.afterwards(self._publish_odometry, answer, message)
 
-        # The tick does not wait for these, so they are built only for those who listen.
+    def _publish_odometry(self, answer: Estimate, message: RobotState) -> None:
+        """Built only for those who listen."""
         if self._odom.get_subscription_count():
             odom = OdometryMessage(header=answer.header, child_frame_id=BASE)
             odom.pose.pose = answer.pose
-            odom.twist.twist.linear = messages.vector_message(estimate.velocity[0])
+            odom.twist.twist.linear = messages.vector_message(answer.velocity)
             odom.twist.twist.angular = message.imu.angular_velocity
             self._odom.publish(odom)
         if self._tf.get_subscription_count():

@@ -6,15 +6,17 @@ import select
 import socket
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from bas_core.arrays import Floats
 from bas_core.faults import Trouble
-from bas_core.signals import Mode, RobotState
-from bas_go1_bridge.packets import Reading
+from bas_core.layout import Layout, Term
+from bas_core.signals import Mode
 from bas_go1_bridge.settings import Settings
 
 ALIVE = "alive"  # from the node, whatever else it has to say
+_STATE = {"quat": 4, "gyro": 3, "q": 12, "dq": 12, "contacts": 4, "sent_targets": 12, "sent_kp": 1}
+_MORE = {"acceleration": 3, "torque": 12, "foot_force": 4, "sticks": 3}
+SENSED = Layout(*(Term(name, size) for name, size in (_STATE | _MORE).items()))
 _LARGEST = 65536  # bytes
 
 
@@ -31,21 +33,21 @@ class Setup:
     local_port: int
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(NamedTuple):
+    """Its numbers are one block, since each array would take longer to pickle than to send."""
+
     number: int
     stamp_s: float
-    mode: Mode
-    state: RobotState
-    reading: Reading
-    sticks: tuple[float, float, float]
+    mode: int
+    sensed: bytes  # float32, laid out as SENSED
+    charge: int
+    remote: bytes
     latency_s: float  # of the tick before
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     tick: int
-    targets: Floats
+    targets: list[float]
     trouble: Trouble | None
 
 

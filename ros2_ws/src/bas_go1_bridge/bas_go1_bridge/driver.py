@@ -8,15 +8,17 @@ import math
 import time
 from collections.abc import Callable
 
+import numpy as np
+
 from bas_core.bundle import Bundle
 from bas_core.errors import BadInputError
 from bas_core.faults import Cause, Trouble
 from bas_core.interrupts import Interrupts
 from bas_core.signals import Mode
-from bas_go1_bridge.channel import Channel, Command, Reply, Request, Setup, Tick
+from bas_go1_bridge.channel import SENSED, Channel, Command, Reply, Request, Setup, Tick
 from bas_go1_bridge.guard import PATIENCE_S, Guard
 from bas_go1_bridge.link import Link
-from bas_go1_bridge.packets import DAMPING
+from bas_go1_bridge.packets import DAMPING, Reading
 from bas_go1_bridge.report import Report
 from bas_go1_bridge.supervisor import Supervisor
 from bas_go1_bridge.ticker import Ticker
@@ -80,9 +82,7 @@ class Driver:
         sound = reading and supervisor.take_reading(reading, now)
         self._take_initiative(now)
         if reading and sound and self._ticker.is_due(now):
-            latency_s = self._ticker.begin(now, supervisor.mode == Mode.RUN)
-            sensed = supervisor.state(), reading, supervisor.remote.sticks
-            self._node.send(Tick(self._ticker.tick, self._stamp(), supervisor.mode, *sensed, latency_s))
+            self._begin_tick(reading, now)
             self._await_answer()
         command = supervisor.command(now)
         if self._guard and not self._guard.beat(command.stiff):
@@ -99,11 +99,26 @@ class Driver:
             self._arming = []
             self._node.send(Reply(supervisor.requests[message.name](now), supervisor.mode))
         elif isinstance(message, Command) and (asked_at := self._ticker.time_of(message.tick)) is not None:
-            supervisor.take_command(message.targets, message.trouble, asked_at, now)
+            supervisor.take_command(np.array(message.targets), message.trouble, asked_at, now)
             if not message.trouble or message.trouble.cause is not Cause.SILENT:
                 self._ticker.answer(message.tick)
                 self._waits = 0
         return message is not None
+
+    def _begin_tick(self, reading: Reading, now: float) -> None:
+        supervisor, ticker = self.supervisor, self._ticker
+        latency_s = ticker.begin(now, supervisor.mode == Mode.RUN)
+        sensed = SENSED.pack(
+            **vars(supervisor.state()),
+            acceleration=reading.acceleration[None],
+            torque=reading.torque[None],
+            foot_force=reading.foot_force[None],
+            sticks=np.array([supervisor.remote.sticks]),
+        )
+        mode = int(supervisor.mode)
+        self._node.send(
+            Tick(ticker.tick, self._stamp(), mode, sensed.tobytes(), reading.charge, reading.remote, latency_s)
+        )
 
     def _take_initiative(self, now: float) -> None:
         supervisor = self.supervisor
@@ -115,7 +130,7 @@ class Driver:
             self._give_up("the bridge's ROS node has died", now)
         if supervisor.faults:
             self._arming = []
-        if self._arming and self._ticker.answered:
+        if self._arming:
             refusal = supervisor.requests[self._arming[0]](now)
             self._arming = self._arming if refusal else self._arming[1:]
 

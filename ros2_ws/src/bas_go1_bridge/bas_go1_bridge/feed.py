@@ -93,4 +93,8 @@ def _why_impossible(reading: Reading) -> str:
         return "the IMU gives no orientation"
     values = np.concatenate([reading.gyro, reading.acceleration, reading.q, reading.dq])
     possible = (values >= _LOW) & (values <= _HIGH)
-    return "" if possible.all() else f"{_NAMES[possible.argmin()]} reads {values[possible.argmin()]:.4g}"
+    return (
+        ""
+        if np.count_nonzero(possible) == len(values)
+        else f"{_NAMES[possible.argmin()]} reads {values[possible.argmin()]:.4g}"
+    )

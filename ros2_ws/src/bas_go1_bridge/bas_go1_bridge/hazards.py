@@ -34,7 +34,7 @@ class Hazards:
         found, settings = {}, self._settings
         if (angle := tilt(reading)) > _FALLEN:
             found[Cause.FALLEN] = f"the robot is tilted by {math.degrees(angle):.0f} degrees"
-        if reading.overheated.any():
+        if any(reading.overheated.tolist()):
             found[Cause.OVERHEATED] = f"{go1.JOINT_NAMES[reading.overheated.argmax()]} reports overheating"
         hottest = reading.temperature.argmax()
         if reading.temperature[hottest] >= settings.max_motor_temperature:

@@ -4,6 +4,8 @@ import contextlib
 import ipaddress
 import os
 import socket
+from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 from unitree_legged_sdk import robot_interface as sdk
@@ -13,6 +15,7 @@ from bas_core.locks import try_lock
 from bas_go1_bridge.packets import MotorCommand, Reading
 
 _LOW_LEVEL, _SERVO_MODE, _OVERHEATED_MODE = 0xFF, 0x0A, 0x08
+_MOTOR_FIELDS = attrgetter("q", "dq", "tauEst", "temperature", "mode")
 
 
 class Link:
@@ -40,6 +43,10 @@ class Link:
         self._udp.InitCmdData(self._command)
         # Views, taken once: assigning to `motorCmd[i]` changes nothing, and each look-up is slow.
         self._motor_commands, self._motor_states = self._command.motorCmd[:12], self._state.motorState[:12]
+        self._imu, self._battery = self._state.imu, self._state.bms
+        self._gains: tuple[list[float], float] | None = None
+        for motor in self._motor_commands:
+            motor.mode, motor.dq, motor.tau = _SERVO_MODE, 0.0, 0.0
 
     def send(self, command: MotorCommand) -> None:
         self._send(command, self._udp)
@@ -64,19 +71,21 @@ class Link:
         return None
 
     def _send(self, command: MotorCommand, udp: sdk.UDP) -> None:
-        for motor, target, kp in zip(self._motor_commands, command.targets.tolist(), command.kp.tolist(), strict=True):
-            motor.mode, motor.q, motor.dq, motor.tau = _SERVO_MODE, target, 0.0, 0.0
-            motor.Kp, motor.Kd = kp, command.kd
+        for motor, target in zip(self._motor_commands, command.targets.tolist(), strict=True):
+            motor.q = target
+        if (gains := (command.kp.tolist(), command.kd)) != self._gains:
+            self._gains = gains
+            for motor, kp in zip(self._motor_commands, gains[0], strict=True):
+                motor.Kp, motor.Kd = kp, command.kd
         udp.SetSend(self._command)
         udp.Send()
 
     def _read(self) -> Reading:
         state = self._state
         self._udp.GetRecv(state)
-        q, dq, torque, temperature, mode = np.array(
-            [(motor.q, motor.dq, motor.tauEst, motor.temperature, motor.mode) for motor in self._motor_states]
-        ).T
-        imu = state.imu
+        motors = np.fromiter(chain.from_iterable(map(_MOTOR_FIELDS, self._motor_states)), float, 60)
+        q, dq, torque, temperature, mode = motors.reshape(12, 5).T.copy()
+        imu = self._imu
         return Reading(
             tick_ms=state.tick,
             quat=np.array(imu.quaternion),
@@ -88,7 +97,7 @@ class Link:
             foot_force=np.array(state.footForce, float),
             temperature=temperature,
             overheated=mode == _OVERHEATED_MODE,
-            charge=state.bms.SOC,
+            charge=self._battery.SOC,
             remote=bytes(state.wirelessRemote),
         )
 

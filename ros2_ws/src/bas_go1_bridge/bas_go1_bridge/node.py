@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import numpy as np
 from bas_msgs.msg import Fault, JointCommand, Status
 from std_srvs.srv import Trigger
 
@@ -20,14 +19,14 @@ from bas_go1_bridge.settings import Settings
 from bas_go1_bridge.supervisor import REQUESTS
 from bas_ros import messages, unpack
 from bas_ros.diagnostics import Diagnostics, entry
-from bas_ros.node import LATEST, QUEUE, WAKE_S, BasNode
+from bas_ros.node import LATEST, QUEUE, WAKE_S, BasNode, Host
 
 _REPLY_S = 10.0
 
 
 class BridgeNode(BasNode):
-    def __init__(self, driver: Channel) -> None:
-        super().__init__("go1_bridge")
+    def __init__(self, driver: Channel, host: Host | None = None) -> None:
+        super().__init__("go1_bridge", host)
         if not (lock := try_graph_lock(self.get_namespace())):
             raise BadInputError(GRAPH_TAKEN)
         self._driver, self._graph_lock = driver, lock
@@ -102,7 +101,7 @@ class BridgeNode(BasNode):
             self._replies.put(message)
 
     def _on_command(self, message: JointCommand) -> None:
-        self._driver.send(Command(message.tick, np.array(message.targets, float), unpack.trouble(message.trouble)))
+        self._driver.send(Command(message.tick, message.targets.tolist(), unpack.trouble(message.trouble)))
 
     def _on_request(self, name: str, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.message = "the bridge has stalled; ask again"

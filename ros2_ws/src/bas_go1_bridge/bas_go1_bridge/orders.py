@@ -28,6 +28,11 @@ class Orders:
             if not self._trouble:
                 self.targets = targets
 
+    @property
+    def heard(self) -> bool:
+        """A tick has been through every node. None takes one before its models are loaded and warmed up."""
+        return self._came_at > -math.inf
+
     def overdue(self, now: float) -> bool:
         return now - self._came_at > _OVERDUE_S
 

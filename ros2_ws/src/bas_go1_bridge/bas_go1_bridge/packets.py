@@ -38,14 +38,17 @@ class MotorCommand:
         A joint that is itself far outside the range cannot have both by its target alone, and gets a lower Kp.
         """
         q, dq = reading.q, reading.dq
-        targets = safe_range(limit_torque(safe_range(targets), q, dq, kp, kd))
+        targets = safe_range(targets)
+        if np.count_nonzero(np.abs(kp * (targets - q) - kd * dq) <= go1.RATED_TORQUE) == len(q):
+            return cls(targets, np.full(len(q), kp), kd)
+        targets = safe_range(limit_torque(targets, q, dq, kp, kd))
         spring = kp * (targets - q)
         room = np.maximum(go1.RATED_TORQUE + np.sign(spring) * kd * dq, 0.0) + 1e-9
         return cls(targets, kp * (room / np.maximum(np.abs(spring), room)), kd)
 
     @property
     def stiff(self) -> bool:
-        return bool(self.kp.any())
+        return bool(np.count_nonzero(self.kp))
 
     def targets_at(self, kp: float, q: Floats) -> Floats:
         """The targets that would give the same spring torque with this gain."""

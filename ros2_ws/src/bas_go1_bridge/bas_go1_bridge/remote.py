@@ -12,7 +12,7 @@ CHORDS = {
     Key.L1 | Key.DOWN: "lie",
     Key.L1 | Key.LEFT: "clear",
 }
-_ESTOP = int(Key.L2 | Key.B)
+DEADMAN, STOP, _ESTOP = int(Key.R1), int(Key.B), int(Key.L2 | Key.B)
 _WILDEST = 1.5  # a stick reaches about 1; more is no reading of a stick
 _AT_REST_SHARE = 1 / 6
 _HOLD_S = 0.3  # so that neither a slipping thumb nor a burst of old packets moves the robot
@@ -68,10 +68,10 @@ class Remote:
         elapsed_s, self._updated_at = max(now - self._updated_at, 0.0), now
         self._unchanged_s = (self._unchanged_s + elapsed_s * (1 if moving else _AT_REST_SHARE)) * (block == self.block)
         self.block = block
-        if (chord := self.keys & ~Key.R1.value) != self._chord:
+        if (chord := self.keys & ~DEADMAN) != self._chord:
             # One that was down from the start was never seen to be pressed.
             self._chord, self._due = chord, math.inf if self._chord is None else now + _HOLD_S
-        if chord & Key.B.value:
+        if chord & STOP:
             return "stop"
         if now < self._due:
             return None
@@ -81,7 +81,7 @@ class Remote:
     def why_unattended(self) -> str | None:
         if not self.present:
             return "nothing comes from the remote; switch it on, and hold R1"
-        if not self.keys & Key.R1.value:
+        if not self.keys & DEADMAN:
             return "R1, the dead-man key, is not held"
         if self._unchanged_s > self._timeout_s:
             return "the remote has long been unchanged, so its radio may be lost; while you hold R1, keep tapping L1"

@@ -10,7 +10,6 @@ from bas_core import go1
 from bas_core.arrays import Floats
 from bas_core.bundle import Network
 from bas_core.faults import Cause, Response, Trouble
-from bas_core.keys import Key
 from bas_core.observations import Observer
 from bas_core.rest import AT_REST_S
 from bas_core.signals import Mode, RobotState
@@ -22,7 +21,7 @@ from bas_go1_bridge.hazards import Hazards
 from bas_go1_bridge.orders import Orders
 from bas_go1_bridge.packets import DAMPING, MotorCommand, Reading
 from bas_go1_bridge.readiness import why_unfit
-from bas_go1_bridge.remote import Remote, asks_estop
+from bas_go1_bridge.remote import STOP, Remote, asks_estop
 from bas_go1_bridge.settings import Settings
 
 REQUESTS = ("stand", "run", "lie", "stop", "estop", "clear")
@@ -100,6 +99,8 @@ class Supervisor:
             return None
         if refusal := self._why_locked() or self._why_hazardous(now) or why_unfit(self.feed, self.since, now):
             return refusal
+        if not self.orders.heard:
+            return "the other nodes have not yet answered, so their models may not be warmed up; wait"
         assert self.feed.reading
         # It stays in `rising` until the estimator's history holds nothing but standing.
         self._ramp = ramps.rise(self.feed.reading.q, self._spec.history_steps * self._spec.tick_s)
@@ -199,7 +200,7 @@ class Supervisor:
         return silence and f"damping is being sent, but the robot may not have heard, and may still be stiff: {silence}"
 
     def _why_unattended(self) -> str | None:
-        if self.remote.keys & Key.B.value:
+        if self.remote.keys & STOP:
             return "B, the stop key, is held"
         return self.remote.why_unattended() if self.settings.deadman else None
 

@@ -21,15 +21,15 @@ from bas_monitor.links import Links
 from bas_monitor.markers import markers
 from bas_ros import unpack
 from bas_ros.mailbox import Mailbox
-from bas_ros.node import LATEST, QUEUE, BasNode, run
+from bas_ros.node import LATEST, QUEUE, BasNode, Host, give_way, run
 
 _PERIOD_S, _TURNS_A_DRAWING, _TURNS_A_PATH = 0.05, 2, 10
 _STEP, _STEPS = 0.1, 500  # m between the path's poses, and how many it keeps
 
 
 class MonitorNode(BasNode):
-    def __init__(self) -> None:
-        super().__init__("monitor")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("monitor", host)
         urdf = self.parameter("robot_description", "", "The URDF, as `python -m bas_bringup.urdf` prints it")
         try:
             self._links = Links(urdf)
@@ -82,4 +82,5 @@ def _bearings(manifest: str) -> Floats:
 
 
 def main() -> int:
+    give_way()
     return run(MonitorNode)

@@ -1,6 +1,7 @@
 """The camera as the node knows it: takes its messages, and gives scans or says what is wrong."""
 
 import zlib
+from collections.abc import Callable
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -34,12 +35,12 @@ class Eye:
                 np.zeros((4, 4), kind), Camera.centred(4, 4, 1.0), np.zeros(2), frames.from_yaw(np.zeros(()))
             )
 
-    def take(self, image: Image, pose: Floats, now: float, nose_to_nose: bool) -> Scan | None:
+    def take(self, image: Image, pose: Floats, now: float, nose_to_nose: Callable[[], bool]) -> Scan | None:
         """The frame's scan, in odom. `pose` is the robot's now; `bas_core.depth` explains `nose_to_nose`."""
         try:
             depth, scan = self._scan(image)
             if why := why_blind(depth, scan):
-                if not nose_to_nose:
+                if not nose_to_nose():
                     raise UnusableFrameError(why)
                 self._doubt = f"an obstacle is too near for it to measure: {why}"
         except UnusableFrameError as error:

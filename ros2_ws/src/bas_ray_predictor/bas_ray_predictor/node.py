@@ -23,15 +23,15 @@ from bas_ray_predictor.eye import Eye
 from bas_ray_predictor.mounting import Mounting
 from bas_ros import messages, unpack
 from bas_ros.diagnostics import Diagnostics, entry
-from bas_ros.node import QUEUE, RECORDED, BasNode, run
+from bas_ros.node import QUEUE, RECORDED, BasNode, Host, run
 from bas_ros.ticks import on_each_tick
 
 _TICKS_A_REPORT, _TICKS_A_CLOUD = 25, 5
 
 
 class RayPredictorNode(BasNode):
-    def __init__(self) -> None:
-        super().__init__("ray_predictor")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("ray_predictor", host)
         bundle = self.load_bundle()
         self._spec = bundle.spec
         name = self.parameter("predictor", PREDICTORS[0], f"One of {', '.join(PREDICTORS)}").strip().lower()
@@ -45,17 +45,16 @@ class RayPredictorNode(BasNode):
         self._ticks, self._mode = TickClock(self._spec.tick_s), RobotState.LIMP
         self._pose: Floats = np.zeros((1, 3))
         self._new: list[Scan] = []  # in odom, since the last tick
-        self._nose_to_nose = False
-        self._memory.tick(self._mode, [self._eye.blank], self._pose, 0.0)  # compiles it
+        self._seen = self._memory.tick(self._mode, [self._eye.blank], self._pose, 0.0)  # compiles it
 
         self._diagnostics = Diagnostics(self)
-        self._rays = self.create_publisher(Rays, "rays", QUEUE)
+        self._write = self.writer(Rays, "rays")
         self._obstacles = self.create_publisher(PointCloud2, "obstacles", QUEUE)
-        self.create_subscription(RobotState, "robot_state", self._on_state, QUEUE)
+        self.read(RobotState, "robot_state", self._on_state)
         if self.replaying():
             on_each_tick(self, {"estimate": Estimate, f"{RECORDED}rays": Rays}, self._on_recorded)
             return
-        self.create_subscription(Estimate, "estimate", self._on_estimate, QUEUE)
+        self.read(Estimate, "estimate", self._on_estimate)
         self.create_subscription(CameraInfo, "depth/camera_info", self._on_info, qos_profile_sensor_data)
         self.create_subscription(Image, "depth/image", self._on_image, qos_profile_sensor_data)
 
@@ -66,7 +65,9 @@ class RayPredictorNode(BasNode):
         self._eye.info = message
 
     def _on_image(self, image: Image) -> None:
-        if scan := self._eye.take(image, self._pose, self._ticks.now, self._nose_to_nose):
+        if scan := self._eye.take(
+            image, self._pose, self._ticks.now, lambda: nose_to_nose(self._seen, self._spec.rays)[0]
+        ):
             self._new.append(scan)
 
     def _on_estimate(self, message: Estimate) -> None:
@@ -76,7 +77,11 @@ class RayPredictorNode(BasNode):
         scans, self._new = [replace(scan, pose=frames.relative(self._pose, scan.pose)) for scan in self._new], []
         rays = messages.rays_message(scans, self._eye.stamp, trouble, message)
         self._publish(rays, message)
-        if message.tick % _TICKS_A_REPORT == 0 and self._diagnostics.wanted:
+        if message.tick % _TICKS_A_REPORT == 0:
+            self.exchange.afterwards(self._report, message, trouble)
+
+    def _report(self, message: Estimate, trouble: Trouble | None) -> None:
+        if self._diagnostics.wanted:
             health = self._eye.health(message.header.stamp)
             self._diagnostics.publish(entry("camera", *((Level.ERROR, str(trouble)) if trouble else health)))
 
@@ -97,9 +102,13 @@ class RayPredictorNode(BasNode):
         """The memory takes the scans as the message rounds them, so that a replay gets the very same rays."""
         seen = self._memory.tick(self._mode, unpack.scans(rays), self._pose, self._ticks.now)
         rays.ranges, rays.seen = seen.ranges[0].tolist(), seen.seen[0].tolist()
-        self._rays.publish(rays)
-        self._nose_to_nose = bool(nose_to_nose(seen, self._spec.rays)[0])
-        if cause.tick % _TICKS_A_CLOUD == 0 and self._obstacles.get_subscription_count():
+        self._write(rays)
+        self._seen = seen
+        if cause.tick % _TICKS_A_CLOUD == 0:
+            self.exchange.afterwards(self._publish_cloud, cause)
+
+    def _publish_cloud(self, cause: Estimate) -> None:
+        if self._obstacles.get_subscription_count():
             self._obstacles.publish(cloud(self._memory.points(0), cause.header))
 
 

@@ -15,7 +15,7 @@ from bas_recorder.timeline import Timeline
 from bas_recorder.topics import Topic
 from bas_ros.diagnostics import Diagnostics, entry
 from bas_ros.mailbox import Mailbox
-from bas_ros.node import BasNode, run
+from bas_ros.node import BasNode, Host, give_way, run
 
 _POLL_S, _POLLS_A_REPORT = 0.1, 10
 _HELD, _HELD_IMAGES = 1000, 30  # messages that wait while the disk is busy
@@ -38,8 +38,8 @@ def _qos(name: str) -> QoSProfile:
 
 
 class RecorderNode(BasNode):
-    def __init__(self) -> None:
-        super().__init__("recorder")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("recorder", host)
         home = Path(self.parameter("bags", "", "The folder for bags; empty for $ROS_HOME/bags") or default_home())
         record = self.parameter("record", False, "Record the whole run, and not only the time before a fault")
         depth = self.parameter("record_depth", False, "Record the whole run, with its depth images")
@@ -88,4 +88,5 @@ class RecorderNode(BasNode):
 
 
 def main() -> int:
+    give_way()
     return run(RecorderNode)

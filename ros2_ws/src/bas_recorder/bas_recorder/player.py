@@ -8,7 +8,7 @@ from bas_core.locks import GRAPH_TAKEN, try_graph_lock
 from bas_recorder.node import message_class
 from bas_recorder.reader import Bag
 from bas_recorder.topics import ALWAYS, LATCHED
-from bas_ros.node import LATEST, QUEUE, RECORDED, WAKE_S, BasNode, run
+from bas_ros.node import LATEST, QUEUE, RECORDED, WAKE_S, BasNode, Host, run
 
 _AS_THEY_WERE = ("robot_state", "status", "sim/scene", "sim/truth")
 _TO_COMPARE = ("estimate", "rays", "shield", "joint_command")
@@ -17,8 +17,8 @@ _LONGEST_PAUSE_S = 1.0
 
 
 class PlayerNode(BasNode):
-    def __init__(self) -> None:
-        super().__init__("player")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("player", host)
         # A live bridge would obey the commands that answer these old states.
         if not (lock := try_graph_lock(self.get_namespace())):
             raise BadInputError(GRAPH_TAKEN)

@@ -30,20 +30,22 @@ def quaternion_message(quat: Floats) -> Quaternion:
     return Quaternion(w=float(quat[0]), x=float(quat[1]), y=float(quat[2]), z=float(quat[3]))
 
 
-def state_message(state: signals.RobotState, stamp: Time, tick: int) -> msg.RobotState:
-    message = msg.RobotState(
-        header=Header(stamp=stamp, frame_id=BASE),
-        tick=tick,
-        foot_contact=state.contacts[0].tolist(),
-        sent_targets=state.sent_targets[0].astype(np.float32),
-        sent_kp=float(state.sent_kp[0]),
-    )
+def blank_state() -> msg.RobotState:
+    message = msg.RobotState(header=Header(frame_id=BASE))
     message.joints.header = message.imu.header = message.header
     message.joints.name = go1.JOINT_NAMES
-    message.joints.position, message.joints.velocity = state.q[0].tolist(), state.dq[0].tolist()
-    message.imu.orientation = quaternion_message(state.quat[0])
-    message.imu.angular_velocity = vector_message(state.gyro[0])
     return message
+
+
+def fill_state(message: msg.RobotState, state: signals.RobotState, stamp_s: float, tick: int) -> None:
+    """Making the message anew would take longer than all the rest."""
+    turn, gyro = message.imu.orientation, message.imu.angular_velocity
+    message.header.stamp, message.tick = stamp_at(stamp_s), tick
+    message.foot_contact = (state.contacts[0] > 0).tolist()
+    message.sent_targets, message.sent_kp = state.sent_targets[0].astype(np.float32), state.sent_kp.item()
+    message.joints.position, message.joints.velocity = state.q[0].tolist(), state.dq[0].tolist()
+    turn.w, turn.x, turn.y, turn.z = state.quat[0].tolist()
+    gyro.x, gyro.y, gyro.z = state.gyro[0].tolist()
 
 
 def estimate_message(estimate: signals.Estimate, xy: Floats, quat: Floats, cause: msg.RobotState) -> msg.Estimate:
@@ -83,7 +85,7 @@ def shield_message(goal: signals.Goal, decision: Decision, cause: msg.RobotState
         header=cause.header,
         tick=cause.tick,
         goal_in_base=goal.in_base[0].astype(np.float32),
-        end_in_base=(goal.in_base if goal.end_in_base is None else goal.end_in_base)[0].astype(np.float32),
+        end_in_base=goal.end[0].astype(np.float32),
         heading_error=float(goal.heading_error[0]),
         goal_speed_limit=float(goal.speed_limit[0]),
         walk=np.full(3, np.nan, np.float32) if goal.walk is None else goal.walk[0].astype(np.float32),

@@ -1,11 +1,12 @@
 """What every node's shell needs: parameters, the bundle, and a way to start and end."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable
-from functools import cached_property
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import rclpy
 from builtin_interfaces.msg import Time
@@ -17,6 +18,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from bas_core.errors import BadInputError
 from bas_core.interrupts import Interrupts
+from bas_ros.exchange import Exchange, Listener
 from bas_ros.spinner import Spinner
 
 if TYPE_CHECKING:
@@ -30,10 +32,26 @@ LATEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # a n
 T = TypeVar("T", bool, int, float, str)
 
 
+class Host:
+    """What the nodes of one process share."""
+
+    def __init__(self) -> None:
+        self.spinner, self.exchange = Spinner(), Exchange()
+
+
 class BasNode(Node):
-    @cached_property
-    def spinner(self) -> Spinner:
-        return Spinner(self)
+    def __init__(self, name: str, host: Host | None = None, **options: Any) -> None:
+        super().__init__(name, **options)
+        host = host or Host()
+        self.spinner, self.exchange = host.spinner, host.exchange
+        self.spinner.add(self)
+
+    def writer(self, kind: type, topic: str) -> Listener:
+        """For a topic that a tick passes along."""
+        return self.exchange.writer(self, kind, topic, QUEUE)
+
+    def read(self, kind: type, topic: str, listener: Listener) -> None:
+        self.exchange.read(self, kind, topic, QUEUE, listener)
 
     @property
     def interrupted(self) -> bool:
@@ -59,7 +77,9 @@ class BasNode(Node):
     def load_bundle(self) -> "Bundle":
         from bas_core.bundle import Bundle  # not before: `bas estop` is a node too, and must start quickly
 
-        return Bundle(self.models())
+        return Bundle(
+            self.models(), self.parameter("provider", "", "cpu, cuda or tensorrt; or by network, as rays=cuda")
+        )
 
     def models(self) -> Path:
         return Path(self.parameter("models", "", "The folder of the model bundle"))
@@ -72,29 +92,46 @@ class BasNode(Node):
         while not self.interrupted:
             self.spin_once()
 
+    def take_leave(self) -> None:
+        """After `work`, while the process's other nodes are still there."""
+
     def spin_once(self, wait_s: float = WAKE_S) -> None:
         self.spinner.spin_once(wait_s)
 
     def destroy_node(self) -> None:
-        self.spinner.close()
+        self.spinner.remove(self)
         super().destroy_node()
 
 
-def run(make: Callable[[], BasNode]) -> int:
-    """A node's `main`."""
+def give_way() -> None:
+    """For a process that only listens: it gets its share of the CPU, but does not push a tick aside when it wakes.
+
+    Call it before ROS starts its threads.
+    """
+    with suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def run(*makers: Callable[[Host], BasNode]) -> int:
+    """The `main` of a process with these nodes. The first one's `work` serves them all."""
     Interrupts.follow_parent()
+    gc.disable()  # starting up leaves little garbage, and looking for it is a tenth of the time
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = None
+    nodes: list[BasNode] = []
     try:
         Interrupts.listen()
-        node = make()
+        host = Host()
+        nodes.extend(make(host) for make in makers)
         gc.freeze()  # a full collection of all that was imported would take several ticks
-        node.work()
+        gc.enable()
+        nodes[0].work()
+        for node in nodes:
+            node.take_leave()
     except (BadInputError, ParameterException) as error:
         print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
         return 2
     finally:
-        if node:
+        for node in nodes:
             node.destroy_node()
         rclpy.shutdown()
         Interrupts.ignore()

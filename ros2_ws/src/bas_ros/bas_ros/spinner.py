@@ -1,4 +1,4 @@
-"""Waits for a node's messages at a fraction of the executor's cost.
+"""Waits for the messages of a process's nodes at a fraction of the executor's cost.
 
 rclpy's executor builds its wait set anew, in Python, for every message, which takes longer than a tick's own work.
 So subscriptions are served from one wait set that is kept, and the executor is called only for all the rest.
@@ -12,15 +12,36 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
 _BUSY_S = 0.05  # for which the executor has it all after a request, since one step leads to the next
-_CHORES_S = 0.25  # between its turns otherwise, for events and tasks
+_CHORES_S = 0.25  # between its turns otherwise, for events, tasks and the services that every node has
+_STANDARD = ("rcl_interfaces", "type_description_interfaces")
+
+
+class _Executor(SingleThreadedExecutor):
+    changed = True
+
+    def wake(self) -> None:
+        """A node calls it whenever it gains or loses an entity."""
+        self.changed = True
+        super().wake()
 
 
 class Spinner:
-    def __init__(self, node: Node) -> None:
-        self._node, self._executor = node, SingleThreadedExecutor()
-        self._executor.add_node(node)
-        self._entities: tuple[list[Any], ...] = ()
+    def __init__(self) -> None:
+        self._executor = _Executor()
+        self._wait_set: Any = None
         self._busy_until = self._chores_at = 0.0
+
+    def add(self, node: Node) -> None:
+        self._executor.add_node(node)
+        self._executor.changed = True
+
+    def remove(self, node: Node) -> None:
+        self._executor.remove_node(node)
+        self._executor.changed = True
+        if not self._executor.get_nodes():
+            self._executor.shutdown()
+            if self._wait_set:
+                self._wait_set.destroy_when_not_in_use()
 
     def wake(self) -> None:
         """A task has something to do."""
@@ -34,40 +55,35 @@ class Spinner:
             self._chores_at = now + _CHORES_S
             self._executor.spin_once(0)
             wait_s = 0.0
-        node = self._node
-        kinds: tuple[Any, ...] = node.subscriptions, node.services, node.clients, node.waitables
-        entities = tuple(map(list, kinds))
-        if entities != self._entities:
-            self._prepare(entities)
-        wait_set, (_, services, clients, _) = self._wait_set, entities
+        if self._executor.changed:
+            self._prepare()
+        wait_set = self._wait_set
         wait_set.clear_entities()
         places = [wait_set.add_subscription(it.handle) for it in self._subscriptions]
-        for service in services:
+        for service in self._services:
             wait_set.add_service(service.handle)
-        for client in clients:
+        for client in self._clients:
             wait_set.add_client(client.handle)
         for action in self._actions:
             action.add_to_wait_set(wait_set)
         wait_set.wait(round(wait_s * 1e9))
-        asked = wait_set.get_ready_entities("service") or wait_set.get_ready_entities("client")
-        if asked or any(action.is_ready(wait_set) for action in self._actions):
-            self.wake()
         for place, it in zip(places, self._subscriptions, strict=True):
             if wait_set.is_ready("subscription", place) and (taken := it.handle.take_message(it.msg_type, it.raw)):
                 it.callback(taken[0])
+        asked = wait_set.get_ready_entities("service") or wait_set.get_ready_entities("client")
+        if asked or any(action.is_ready(wait_set) for action in self._actions):
+            self.wake()
 
-    def close(self) -> None:
-        self._executor.shutdown()
-        if self._entities:
-            self._wait_set.destroy_when_not_in_use()
-
-    def _prepare(self, entities: tuple[list[Any], ...]) -> None:
-        self._entities = subscriptions, services, clients, waitables = entities
-        self._subscriptions = [it for it in subscriptions if it.callback_group.can_execute(it)]
-        self._actions = [it for it in waitables if not it.get_num_entities().num_events]
+    def _prepare(self) -> None:
+        self._executor.changed, nodes = False, self._executor.get_nodes()
+        self._subscriptions = [it for node in nodes for it in node.subscriptions if it.callback_group.can_execute(it)]
+        services = [it for node in nodes for it in node.services]
+        self._services = [it for it in services if not it.srv_type.__module__.startswith(_STANDARD)]
+        self._clients = [it for node in nodes for it in node.clients]
+        self._actions = [it for node in nodes for it in node.waitables if not it.get_num_entities().num_events]
         # In the order that WaitSet takes them. The one guard condition is only room: an empty set is an error.
-        sizes = {"subscriptions": len(subscriptions), "guard_conditions": 1, "timers": 0}
-        sizes |= {"clients": len(clients), "services": len(services), "events": 0}
+        sizes = {"subscriptions": len(self._subscriptions), "guard_conditions": 1, "timers": 0}
+        sizes |= {"clients": len(self._clients), "services": len(self._services), "events": 0}
         extra = [it.get_num_entities() for it in self._actions]
         totals = [size + sum(getattr(it, f"num_{kind}") for it in extra) for kind, size in sizes.items()]
-        self._wait_set = rclpy_implementation.WaitSet(*totals, self._node.context.handle)
+        self._wait_set = rclpy_implementation.WaitSet(*totals, self._executor.context.handle)

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rclpy.node import Node
-
-from bas_ros.node import QUEUE
+from bas_ros.node import QUEUE, BasNode
 
 _OVERDUE = 2  # ticks
 
@@ -33,7 +31,7 @@ class TickJoin:
 
 
 def on_each_tick(
-    node: Node,
+    node: BasNode,
     topics: dict[str, type],
     callback: Callable[..., None],
     overdue: Callable[[Any, int], None] | None = None,
@@ -41,4 +39,4 @@ def on_each_tick(
     """Call back with one message from each topic, once all have that tick."""
     join = TickJoin(len(topics), callback, overdue)
     for index, (topic, kind) in enumerate(topics.items()):
-        node.create_subscription(kind, topic, partial(join.offer, index), QUEUE)
+        node.read(kind, topic, partial(join.offer, index))

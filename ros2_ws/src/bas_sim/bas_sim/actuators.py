@@ -19,6 +19,7 @@ def apply_torques(
     commands: Floats,
     earlier_commands: Floats,
     late: np.ndarray,
+    moving: np.ndarray,
     strength: Floats,
     friction: Floats,
     offset: Floats,
@@ -29,8 +30,8 @@ def apply_torques(
     torque: Floats,
     applied: Floats,
 ) -> None:
-    """Write each motor's `torque`, and that less friction to `applied`. A `late` robot obeys the earlier command."""
-    for i in range(len(commands)):
+    """Write the `moving` robots' `torque`, and that less friction to `applied`. The `late` obey the last but one."""
+    for i in np.flatnonzero(moving):
         command = earlier_commands[i] if late[i] else commands[i]
         for j in range(12):
             q, dq = qpos[i, qpos_index[j]] + offset[i, j], qvel[i, qvel_index[j]]

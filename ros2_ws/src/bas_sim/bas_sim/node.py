@@ -17,7 +17,7 @@ from bas_core import frames, go1
 from bas_core.errors import BadInputError
 from bas_ros import messages
 from bas_ros.mailbox import Mailbox
-from bas_ros.node import QUEUE, WAKE_S, BasNode, run
+from bas_ros.node import QUEUE, WAKE_S, BasNode, Host, run
 from bas_sim.arena import Arena
 from bas_sim.cable import Cable
 from bas_sim.camera_topics import CameraTopics
@@ -37,8 +37,8 @@ _LINGER_S = 4.5  # told to end, it stays while the bridge lays the robot down
 
 
 class SimulatedGo1(BasNode):
-    def __init__(self) -> None:
-        super().__init__("sim_go1")
+    def __init__(self, host: Host | None = None) -> None:
+        super().__init__("sim_go1", host)
         source = Path(self.parameter("scene", "slalom-loaded", "A scene file, or an example's name"))
         scene, name = load_scene(source), self.parameter("scene_name", "", "For reports; empty for the file's")
         self._truth = TruthTopics(self, scene, name or source.stem)

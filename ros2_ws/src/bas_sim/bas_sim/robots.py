@@ -164,6 +164,7 @@ class Robots:
                 self._commands,
                 self._earlier_commands,
                 late_steps > step,
+                moving := moves > step,
                 flaws.strength,
                 flaws.joint_friction,
                 flaws.joint_offset,
@@ -174,7 +175,7 @@ class Robots:
                 self.torque,
                 self._applied,
             )
-            self.batch.step(moves > step)
+            self.batch.step(moving)
             if self.touched.size:
                 self.touched |= self._sensors[:, 4:] > 0
 
@@ -184,9 +185,11 @@ class Robots:
 
     def sense(self) -> RobotState:
         """What the bridge would report now."""
-        flaws = self.flaws
+        flaws, noisy = self.flaws, self.flaws.noise.any()
 
         def noise(name: str, size: int) -> Floats:
+            if not noisy:
+                return np.zeros((1, size))
             return self.rng.uniform(-_NOISE[name], _NOISE[name], (self.count, size)) * flaws.noise[:, None]
 
         q, dq = self.q + flaws.joint_offset + noise("q", 12), self.dq + noise("dq", 12)

@@ -33,6 +33,10 @@ def add_bundle_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def add_provider_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--provider", default="", help="cpu, cuda or tensorrt; or by network, as rays=cuda")
+
+
 def add_predictor_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--predictor", type=str.lower, choices=PREDICTORS, default=PREDICTORS[0], help=f"default: {PREDICTORS[0]}"
@@ -41,6 +45,7 @@ def add_predictor_option(parser: argparse.ArgumentParser) -> None:
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
     add_bundle_options(parser)
+    add_provider_option(parser)
     parser.add_argument("--max-speed", type=number(float, 0, 100), metavar="V", help="m/s; replaces the scene's limit")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bas_core import go1
 from bas_core.arrays import Bools, Floats
-from bas_core.bundle import Bundle, ShieldSettings
+from bas_core.bundle import Bundle, Network, ShieldSettings
 from bas_core.controller import Controller
 from bas_core.depth import nose_to_nose
 from bas_core.estimator import Estimator, Odometry
@@ -27,34 +27,38 @@ class Fleet:
         shield: ShieldSettings,
         chart: ObstacleMemory | None = None,
     ) -> None:
-        """As on the robot, it first stands, with every stage running, until the history is full.
+        """As on the robot, it first stands, and looks, until the history is full.
 
         `chart` gets every scan too.
         """
         self._robots, self._sensing = arena.robots, sensing
         self._spec, self._observer = spec, observer = bundle.spec, bundle.observer
         count = arena.robots.count
-        self._estimator, self.odometry = Estimator(observer, bundle.network("estimator"), count), Odometry(count)
+        self._active: Bools = np.ones(count, bool)
+        self._estimator = Estimator(observer, self._for_the_active(bundle.network("estimator")), count)
+        self.odometry = Odometry(count)
         self._memory, self._chart, self.now = ObstacleMemory(spec.rays, count), chart, 0.0
         self._excused: Bools = np.zeros(count, bool)
         self._shield = Shield(observer, bundle.network("value"), shield, count)
-        self._controller = Controller(observer, bundle.network("agile"), bundle.network("recovery"))
+        self._controller = Controller(
+            observer, self._for_the_active(bundle.network("agile")), bundle.network("recovery")
+        )
         for _ in range(spec.history_steps):
             arena.update_physics(-1.0)
-            self._robots.drive(spec.tick_s, go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD)
+            self._robots.drive(spec.tick_s, go1.BRACED_POSE, go1.STAND_KP, go1.STAND_KD, resting=self._active)
             state = self._robots.sense()
-            estimate = self._estimator.update(observer.for_history(state))
-            self.odometry.update(state, estimate, spec.tick_s, running=False)
-            self._look(np.ones(count, bool))
+            self._estimator.history.push(observer.for_history(state))
+            self.odometry.update(state, None, spec.tick_s)
+            self._look(self._active)
 
     def think(
         self, active: Bools, aim: Callable[[Floats, Floats, Rays, Estimate], Goal]
     ) -> tuple[Floats, Estimate, Decision]:
         """One tick's (N, 12) joint targets. `aim` gets the (N, 3) poses and twists as believed, and the rest."""
         spec, observer, state = self._spec, self._observer, self._robots.sense()
-        frame = observer.for_history(state)
+        frame, self._active = observer.for_history(state), active
         estimate = self._estimator.update(frame)
-        self.odometry.update(state, estimate, spec.tick_s, running=True)
+        self.odometry.update(state, estimate.velocity, spec.tick_s)
         self._look(active)
         pose, twist = self._sensing.locate(self.odometry), planar_twist(state, estimate)
         rays = self._memory.rays(pose, self.now)
@@ -62,6 +66,17 @@ class Fleet:
         goal = aim(pose, twist, rays, estimate)
         decision = self._shield.decide(twist, goal, rays, estimate)
         return observer.targets(self._controller.act(frame, goal, rays, estimate, decision)), estimate, decision
+
+    def _for_the_active(self, network: Network) -> Network:
+        """The others, whose episodes are over, get zeros."""
+
+        def run(batch: Floats) -> Floats:
+            answers = network(batch[self._active])
+            everyones = np.zeros((len(batch), answers.shape[1]), np.float32)
+            everyones[self._active] = answers
+            return everyones
+
+        return run
 
     def _look(self, active: Bools) -> None:
         if arrived := self._sensing.look(self.odometry, self.now, active, self._excused):

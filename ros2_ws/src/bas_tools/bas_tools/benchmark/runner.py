@@ -36,6 +36,7 @@ class Trial:
     max_speed: float | None = None
     robot_file: Path | None = None
     predictor: str = PREDICTORS[0]
+    providers: str = ""
 
     def episode(self, seed: int) -> episodes.Episode:
         source = self.source
@@ -67,7 +68,7 @@ def run(trial: Trial, seeds: range, show_progress: bool = False) -> Results:
 
 
 def run_batch(trial: Trial, seeds: range) -> Results:
-    bundle, count, rng = Bundle(trial.models), len(seeds), np.random.default_rng([seeds[0], 2])
+    bundle, count, rng = Bundle(trial.models, trial.providers), len(seeds), np.random.default_rng([seeds[0], 2])
     spec = bundle.spec
     arena = Arena([trial.episode(seed) for seed in seeds], go1.BRACED_POSE, rng, trial.robot_file)
     sensing: Sensing = ExactSensing(arena)
@@ -108,7 +109,7 @@ def run_batch(trial: Trial, seeds: range) -> Results:
         drift_m[running] = np.linalg.norm(fleet.odometry.xy - in_odom(arena, robots.position[:, :2]), axis=1)[running]
 
         arena.update_physics(judge.time_s)
-        robots.drive(spec.tick_s, targets, spec.kp, spec.kd, active=running)
+        robots.drive(spec.tick_s, targets, spec.kp, spec.kd, active=running, resting=judge.resting)
         judge.update(spec.tick_s)
         run_m += judge.speed * spec.tick_s
         sprint_s[np.isnan(sprint_s) & (robots.position[:, 0] >= SPRINT_M)] = judge.time_s

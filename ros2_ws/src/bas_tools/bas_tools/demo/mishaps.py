@@ -4,7 +4,7 @@ import math
 import signal
 from dataclasses import dataclass
 
-from bas_bringup.graph import in_simulation
+from bas_bringup.graph import CONTAINED, in_simulation
 from bas_core.errors import BadInputError, unknown
 from bas_sim.faults import parse_fault
 
@@ -16,6 +16,11 @@ class Mishap:
     name: str  # a fault of the simulator's, or one of SIGNALS and a node, as in "kill:estimator"
     at_s: float = 1.0  # after the first goal
     duration_s: float = math.inf
+
+    @property
+    def singles_out(self) -> bool:
+        """It is for a node that must then have a process of its own."""
+        return self.name.partition(":")[2] in CONTAINED
 
     @classmethod
     def parse(cls, text: str) -> "Mishap":
@@ -30,7 +35,7 @@ class Mishap:
         action, _, node = name.strip().lower().partition(":")
         if action not in SIGNALS:
             return cls(parse_fault(name), *times)
-        if node not in (nodes := [spec.executable for spec in in_simulation("")]):
+        if node not in (nodes := [spec.executable for spec in in_simulation("")] + ["container"]):
             raise BadInputError(unknown("node", node, nodes))
         if len(times) > 1:
             raise BadInputError(f"{text!r}: a signal takes no duration")

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sysconfig
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -44,9 +44,12 @@ def own_domain(usual: bool = False) -> Iterator[None]:
 class Graph(ExitStack):
     """Each node writes its output to a log in `folder`."""
 
-    def __init__(self, nodes: Sequence[NodeSpec], folder: Path) -> None:
+    def __init__(
+        self, nodes: Sequence[NodeSpec], folder: Path, stand_ins: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
+        """`stand_ins` are commands to run in place of some executables."""
         super().__init__()
-        self._nodes, self._folder = nodes, folder
+        self._nodes, self._folder, self._stand_ins = nodes, folder, stand_ins or {}
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._last_logs: dict[str, list[str]] = {}
 
@@ -68,6 +71,9 @@ class Graph(ExitStack):
                     preexec_fn=partial(on_parents_death, signal.SIGTERM),
                 )
         return self
+
+    def process_of(self, node: str) -> subprocess.Popen[bytes]:
+        return self.processes.get(node) or self.processes["container"]
 
     def why_broken(self) -> str | None:
         """Names a vital node that is no longer running."""
@@ -91,7 +97,7 @@ class Graph(ExitStack):
             raise BadInputError(f"the node {node.executable} is not installed; run `make setup`")
         parameters = self._folder / f"{node.executable}.yaml"
         parameters.write_text(json.dumps({"/**": {"ros__parameters": node.parameters}}, ensure_ascii=False))
-        return [program, "--ros-args", "--params-file", str(parameters)]
+        return [*self._stand_ins.get(node.executable, [program]), "--ros-args", "--params-file", str(parameters)]
 
     def _end(self) -> None:
         for process in self.processes.values():

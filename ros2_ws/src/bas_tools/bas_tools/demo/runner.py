@@ -1,11 +1,13 @@
 """One run of the graph: plays the operator, who sends the scene's goals in turn and watches."""
 
 import math
+import os
 import sys
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -106,13 +108,22 @@ class Run:
         times, latencies = np.reshape(self._ticks, (-1, 2)).T
         answered = 1000 * latencies[1:][np.isfinite(latencies[1:])]
         p50, p99 = np.percentile(answered, (50, 99)) if len(answered) else (math.nan, math.nan)
+        started = _started_at()
         figures = {
             "time_to_goal": last.time_to_goal,
             "peak_speed": last.peak_speed,
             "tick_hz": len(answered) / np.ptp(times) if len(answered) else math.nan,
             "latency_p50_ms": p50,
             "latency_p99_ms": p99,
+            "rising_s": self._stack.first_in.get(Mode.RISING, math.nan) - started,
+            "running_s": self._began - started,
             "real_time_factor": last.time / (self._verdict_at - self._began) if self._verdicts else math.nan,
         }
         rounded = {name: None if math.isnan(value) else round(float(value), 3) for name, value in figures.items()}
         return {"blocked": self._blocked} | rounded
+
+
+def _started_at() -> float:
+    """When this process did, on the monotonic clock. Linux gives it in clock ticks since the boot."""
+    ticks = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19])
+    return time.monotonic() - (time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK"))

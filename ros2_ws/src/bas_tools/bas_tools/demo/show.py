@@ -9,7 +9,7 @@ from typing import Any
 
 from bas_msgs.msg import Truth
 
-from bas_bringup.graph import Parameters
+from bas_bringup.graph import Parameters, on_provider
 from bas_core.signals import Mode
 from bas_recorder.folders import default_home, empty_folder
 from bas_ros.node import QUEUE
@@ -26,6 +26,7 @@ def show(scene: Scene, name: str, mishaps: Sequence[Mishap], args: argparse.Name
     if args.record:
         recorder |= {"record": True, "record_depth": args.record_depth, "output": str(empty_folder(args.record))}
     parameters: dict[str, Parameters] = {"recorder": recorder, "sim_go1": {"scene_name": name, "camera": args.camera}}
+    parameters |= on_provider(args.provider)
     display, video, viewer = Display(scene, live=sys.stdout.isatty() and not args.json), None, None
     if args.video:
         from bas_tools.demo.video import Video
@@ -43,7 +44,8 @@ def show(scene: Scene, name: str, mishaps: Sequence[Mishap], args: argparse.Name
             from bas_tools.demo.viewer import Viewer
 
             viewer = opened.enter_context(closing(Viewer(scene)))
-        stack = opened.enter_context(simulated(scene, args.models, args.lockstep, parameters, args.drive))
+        compose = not (args.separate or any(mishap.singles_out for mishap in mishaps))
+        stack = opened.enter_context(simulated(scene, args.models, args.lockstep, parameters, args.drive, compose))
         if video or viewer:
             stack.create_subscription(Truth, "sim/truth", on_truth, 5 * QUEUE)
         if not args.json:

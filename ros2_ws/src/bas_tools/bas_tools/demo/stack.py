@@ -4,7 +4,7 @@ import json
 import math
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from bas_msgs.msg import Estimate, RobotState, Shield, Verdict
 from bas_msgs.srv import Inject
 from geometry_msgs.msg import PoseStamped
 
-from bas_bringup.graph import Parameters, in_simulation, with_parameters
+from bas_bringup.graph import Parameters, composed, in_simulation, with_parameters
 from bas_core.arrays import Floats
 from bas_core.errors import BadInputError
 from bas_core.signals import Mode
@@ -37,6 +37,7 @@ class Stack(Client):
         self.state = RobotState()
         self.verdict: Verdict | None = None
         self.verdicts_heard = 0
+        self.first_in: dict[int, float] = {}  # when it was first seen in each mode
         self._answered_in_run = 0
         self._goal_poses = self.create_publisher(PoseStamped, "goal_pose", QUEUE)
         self._estimates, self._shields = Mailbox(self, Estimate, "estimate"), Mailbox(self, Shield, "shield")
@@ -46,7 +47,7 @@ class Stack(Client):
     @property
     def takes_goals(self) -> bool:
         """The shield does once it has seen a tick in `run`; the second such state answers for that."""
-        listeners = sum(self.graph.processes[name].poll() is None for name in _LISTENERS)
+        listeners = sum(self.graph.process_of(name).poll() is None for name in _LISTENERS)
         return self._answered_in_run >= 2 and self._goal_poses.get_subscription_count() >= listeners
 
     @property
@@ -80,7 +81,7 @@ class Stack(Client):
         action, _, node = name.partition(":")
         if action in SIGNALS:
             now = time.time()
-            self.graph.processes[node].send_signal(SIGNALS[action])
+            self.graph.process_of(node).send_signal(SIGNALS[action])
             return now
         response = self.call("sim/inject", 30.0, Inject, fault=name, duration=duration_s)
         if not (response and response.success):
@@ -100,6 +101,7 @@ class Stack(Client):
 
     def _on_state(self, state: RobotState) -> None:
         self.state = state
+        self.first_in.setdefault(state.mode, time.monotonic())
         self._answered_in_run = (self._answered_in_run + math.isfinite(state.command_latency)) * (
             state.mode == Mode.RUN
         )
@@ -115,6 +117,8 @@ def simulated(
     lockstep: bool = False,
     parameters: dict[str, Parameters] | None = None,
     usual_domain: bool = False,
+    compose: bool = True,
+    stand_ins: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[Stack]:
     """Unless `parameters` give the recorder other `bags`, the faults that it saves are thrown away."""
     with own_domain(usual_domain), ros(), tempfile.TemporaryDirectory(prefix="bas-demo-") as scratch:
@@ -122,5 +126,8 @@ def simulated(
         scene_file.write_text(json.dumps(plain(scene)))
         nodes = in_simulation(str(scene_file), models, scene.max_speed, lockstep)
         nodes = with_parameters(with_parameters(nodes, {"recorder": {"bags": scratch}}), parameters or {})
-        with Graph(nodes, Path(scratch)) as graph, closing(Stack(graph)) as stack:
+        with (
+            Graph(composed(nodes) if compose else nodes, Path(scratch), stand_ins) as graph,
+            closing(Stack(graph)) as stack,
+        ):
             yield stack

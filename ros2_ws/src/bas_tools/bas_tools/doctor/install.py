@@ -37,7 +37,7 @@ def check_bundle(folder: Path) -> tuple[Level, str]:
     from bas_core.bundle import Bundle
 
     try:
-        Bundle(folder)
+        Bundle(folder).check()
     except BadInputError as error:
         return Level.ERROR, str(error)
     return Level.OK, "its files are whole, and belong together"

@@ -99,6 +99,7 @@ def _standing(bundle: Bundle) -> Supervisor:
     state = RobotState(*(np.array([part]) for part in parts))
     for now in np.arange(-3 - bundle.spec.history_steps * bundle.spec.tick_s, -0.01, 0.05).tolist():
         supervisor.take_reading(_reading(state, 0, now), now)
+        supervisor.take_command(go1.BRACED_POSE, None, now, now)
         supervisor.stand(now)
         supervisor.command(now)
     return supervisor

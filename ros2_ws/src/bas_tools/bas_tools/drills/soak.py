@@ -1,11 +1,11 @@
 """A long run of goals in the real graph, to find false faults, leaks and late ticks."""
 
-import os
 import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from tqdm import tqdm
 
 from bas_bringup.graph import Parameters
@@ -81,10 +81,8 @@ def _seen(stack: Stack, place: np.ndarray) -> np.ndarray:
 
 def _memory_mb(stack: Stack) -> dict[str, float]:
     """Resident, of each node that is still running, with its children."""
-    running = {name: process.pid for name, process in stack.graph.processes.items() if process.poll() is None}
-    return {name: round(_pages(pid) * os.sysconf("SC_PAGESIZE") / 1e6, 1) for name, pid in running.items()}
-
-
-def _pages(pid: int) -> int:
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) + sum(_pages(int(child)) for child in children)
+    running = {name: psutil.Process(it.pid) for name, it in stack.graph.processes.items() if it.poll() is None}
+    return {
+        name: round(sum(it.memory_info().rss for it in (head, *head.children())) / 1e6, 1)
+        for name, head in running.items()
+    }

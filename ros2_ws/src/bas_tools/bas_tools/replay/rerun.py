@@ -5,8 +5,6 @@ The loop is open: the robot's states, its place and its goal are the recorded on
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from bas_core.arrays import Floats
 from bas_core.bundle import Bundle
 from bas_core.controller import Controller
 from bas_core.estimator import Estimator
+from bas_core.memory import ObstacleMemory
 from bas_core.observations import planar_twist
 from bas_core.plausible import check_pose
 from bas_core.shield import Shield
@@ -21,9 +20,6 @@ from bas_core.signals import ON_ITS_FEET, Decision, Estimate, Mode, Rays
 from bas_core.tick_clock import TickClock
 from bas_ros import unpack
 from bas_tools.replay.recording import Tick
-
-if TYPE_CHECKING:
-    from bas_core.memory import ObstacleMemory
 
 
 @dataclass(frozen=True)
@@ -41,15 +37,10 @@ class Rerun:
         self._estimator = Estimator(bundle.observer, bundle.network("estimator"), 1)
         self._shield = Shield(bundle.observer, bundle.network("value"), settings, 1)
         self._controller = Controller(bundle.observer, bundle.network("agile"), bundle.network("recovery"))
+        self._memory = ObstacleMemory(self._spec.rays, 1)
         self._ticks, self._whole = TickClock(self._spec.tick_s), 0
         self._memory_whole_s = self._spec.rays.memory_s + settings.slow_for_s
         self._warm_up = self._spec.history_steps + math.ceil(settings.slow_for_s / self._spec.tick_s)
-
-    @cached_property
-    def _memory(self) -> "ObstacleMemory":
-        from bas_core.memory import ObstacleMemory  # numba takes longer to load than a short bag to replay
-
-        return ObstacleMemory(self._spec.rays, 1)
 
     def answer(self, tick: Tick, rebuild_rays: bool) -> Answer:
         state = unpack.state(tick.robot_state)

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--drive", action="store_true", help="send no goals, and run until Ctrl-C, for `bas goal` and `bas teleop`"
     )
+    parser.add_argument("--separate", action="store_true", help="give each node a process of its own")
     parser.add_argument("--view", action="store_true", help="open MuJoCo's viewer")
     parser.add_argument("--video", type=Path, metavar="FILE", help=".mp4, .webm, .gif or .webp; it needs no screen")
     add_run_options(parser)
@@ -52,7 +53,11 @@ def run(args: argparse.Namespace) -> int:
     max_speed = scene.max_speed if args.max_speed is None else args.max_speed
     scene = replace(scene, physics=replace(scene.physics, **physics), max_speed=max_speed)
     mishaps = [Mishap.parse(text) for text in args.fault]
-    Bundle(args.models)
+    Bundle(args.models, args.provider).check()
+    if any(it.name.endswith(":container") for it in mishaps) and (
+        args.separate or any(it.singles_out for it in mishaps)
+    ):
+        raise BadInputError("there is no container with --separate, or with a --fault for one of the nodes in it")
     if args.record_depth and not args.record:
         raise BadInputError("--record-depth needs --record DIR")
     if args.drive and mishaps:

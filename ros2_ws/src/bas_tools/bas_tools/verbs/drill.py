@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from bas_core.bundle import Bundle
 
-    Bundle(args.models)
+    Bundle(args.models).check()
     if args.drill == "reactions":
         return _reactions(args)
     if args.drill == "rays":

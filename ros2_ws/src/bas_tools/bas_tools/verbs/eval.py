@@ -39,10 +39,12 @@ def run(args: argparse.Namespace) -> int:
 
     # Refuse bad input now, not from inside a worker.
     source = load_scene(args.scene) if args.scene else args.suite or "paper"
-    Bundle(args.models)
+    Bundle(args.models, args.provider).check()
     full_world(0, args.robot_model)
 
-    trial = runner.Trial(args.models, source, args.method, args.max_speed, args.robot_model, args.predictor)
+    trial = runner.Trial(
+        args.models, source, args.method, args.max_speed, args.robot_model, args.predictor, args.provider
+    )
     seeds, show_progress = range(args.seed, args.seed + args.episodes), sys.stderr.isatty()
     results = runner.run(trial, seeds, show_progress)
     if source == "field":

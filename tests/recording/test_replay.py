@@ -91,7 +91,7 @@ def test_another_bundle_is_seen_to_differ_and_its_report_overwrites_no_other(bag
 
 
 def test_it_needs_no_ros(bag, tmp_path):
-    blocked = ["rclpy", "bas_msgs", "std_msgs", "geometry_msgs", "mujoco", "torch", "numba"]
+    blocked = ["rclpy", "bas_msgs", "std_msgs", "geometry_msgs", "mujoco", "torch"]
     code = f"import sys; sys.modules.update(dict.fromkeys({blocked})); from bas_tools.cli import main; sys.exit(main())"
     done = subprocess.run([sys.executable, "-c", code, "replay", bag, "--out", tmp_path], capture_output=True)
     assert done.returncode == 0 and (tmp_path / "report.html").exists(), done.stderr

@@ -34,10 +34,10 @@ def test_the_speedup_is_of_the_ticks_in_which_both_shields_search(capsys, monkey
     assert len(searches) >= 3 + 12  # one as each of three shields warms up, and one in each worst tick
 
 
-def test_without_torch_it_times_our_side_alone(capsys, monkeypatch, refusal):
+def test_without_torch_it_times_our_side_alone(capfd, monkeypatch, refusal):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert main(["bench", "rays", "tick"]) == 0
-    table, note = capsys.readouterr()
+    table, note = capfd.readouterr()
     assert "tick_worst_ms" in table and "rays_640x360_ms" in table and "speedup" not in table and "torch" in note
     assert "needs torch" in refusal("bench", "training")
 

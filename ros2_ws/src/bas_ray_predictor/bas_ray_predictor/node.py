@@ -23,6 +23,7 @@ from bas_ray_predictor.eye import Eye
 from bas_ray_predictor.mounting import Mounting
 from bas_ros import messages, unpack
 from bas_ros.diagnostics import Diagnostics, entry
+from bas_ros.mailbox import Mailbox
 from bas_ros.node import QUEUE, RECORDED, BasNode, Host, run
 from bas_ros.ticks import on_each_tick
 
@@ -55,16 +56,14 @@ class RayPredictorNode(BasNode):
             on_each_tick(self, {"estimate": Estimate, f"{RECORDED}rays": Rays}, self._on_recorded)
             return
         self.read(Estimate, "estimate", self._on_estimate)
-        self.create_subscription(CameraInfo, "depth/camera_info", self._on_info, qos_profile_sensor_data)
+        self._infos = Mailbox(self, CameraInfo, "depth/camera_info")
         self.create_subscription(Image, "depth/image", self._on_image, qos_profile_sensor_data)
 
     def _on_state(self, message: RobotState) -> None:
         self._mode = message.mode
 
-    def _on_info(self, message: CameraInfo) -> None:
-        self._eye.info = message
-
     def _on_image(self, image: Image) -> None:
+        self._eye.info = self._infos.latest()
         if scan := self._eye.take(
             image, self._pose, self._ticks.now, lambda: nose_to_nose(self._seen, self._spec.rays)[0]
         ):

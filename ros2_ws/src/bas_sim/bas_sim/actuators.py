@@ -1,10 +1,9 @@
 """The motors: their PD loop, torque-speed curve and friction."""
 
 import numba
-import numpy as np
 
 from bas_core import go1
-from bas_core.arrays import Floats, Ints
+from bas_core.arrays import Bools, Floats, Ints
 
 _RATED, _NO_LOAD_SPEED = go1.RATED_TORQUE, go1.NO_LOAD_SPEED
 _FADE = 1 - go1.FULL_TORQUE_SPEED_SHARE
@@ -18,8 +17,10 @@ TARGET, KP, KD, FEED_FORWARD = range(4)
 def apply_torques(
     commands: Floats,
     earlier_commands: Floats,
-    late: np.ndarray,
-    moving: np.ndarray,
+    step: int,
+    steps: Ints,
+    duration_s: float,
+    delay_s: Floats,
     strength: Floats,
     friction: Floats,
     offset: Floats,
@@ -29,10 +30,17 @@ def apply_torques(
     qvel_index: Ints,
     torque: Floats,
     applied: Floats,
-) -> None:
-    """Write the `moving` robots' `torque`, and that less friction to `applied`. The `late` obey the last but one."""
-    for i in np.flatnonzero(moving):
-        command = earlier_commands[i] if late[i] else commands[i]
+) -> Bools:
+    """For one of the `steps` into which each robot divides a command's duration. Returns those that have one left.
+
+    It writes each motor's `torque`, and that less friction to `applied`. Until its delay is over, a robot obeys the
+    earlier command.
+    """
+    moving = steps > step
+    for i in range(len(commands)):
+        if not moving[i]:
+            continue
+        command = earlier_commands[i] if delay_s[i] > (step + 0.5) * duration_s / steps[i] else commands[i]
         for j in range(12):
             q, dq = qpos[i, qpos_index[j]] + offset[i, j], qvel[i, qvel_index[j]]
             wanted = command[KP, j] * (command[TARGET, j] - q) - command[KD, j] * dq + command[FEED_FORWARD, j]
@@ -42,3 +50,4 @@ def apply_torques(
             torque[i, j] = strength[i, j] * min(max(wanted, -limit), limit)
             drag = friction[i, j] * min(max(dq / _STICKING_SPEED, -1.0), 1.0)
             applied[i, qvel_index[j]] = torque[i, j] - drag
+    return moving

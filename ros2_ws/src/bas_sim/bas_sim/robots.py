@@ -50,13 +50,13 @@ class Robots:
         self._dq_index = np.array([joint.dofadr[0] for joint in joints])
         self._calf_geoms = [np.flatnonzero(model.geom_bodyid == joint.bodyid[0]) for joint in joints[2::3]]
         self._commands, self._earlier_commands = np.zeros((2, count, 4, 12))
-        self._yaw_error, self._rested = np.zeros(count), False
+        self._yaw_error, self._rested, self._step_s = np.zeros(count), False, model.opt.timestep
         self._floor_tilt = np.tile([1.0, 0.0, 0.0, 0.0], (count, 1))
 
         # Views of the true state. The angular velocity is in the base frame, the rest in the world's.
         self.position, self.quat = self._qpos[:, :3], self._qpos[:, 3:7]
         self.velocity, self.angular_velocity = self._qvel[:, :3], self._qvel[:, 3:6]
-        self.foot_force = self._sensors[:, :4]
+        self.foot_force, self._touches = self._sensors[:, :4], self._sensors[:, 4:]
         self.gravity = self.batch.expand("gravity")
         self.set_physics(np.arange(count), self.physics)
 
@@ -149,22 +149,22 @@ class Robots:
         self._commands, self._earlier_commands = self._earlier_commands, self._commands
         for row, value in enumerate((targets, kp, kd, feed_forward)):
             self._commands[:, row] = value
-        flaws, steps = self.flaws, round(duration_s / self.model.opt.timestep)
+        flaws, steps = self.flaws, round(duration_s / self._step_s)
         self._yaw_error += flaws.yaw_drift * duration_s
-        own_steps = np.full(self.count, steps)
+        moves = np.full(self.count, steps)
         if resting is not None or self._rested:
-            own_steps[resting if resting is not None else []] = round(duration_s / RESTING_TIMESTEP_S)
-            self.batch.expand("timestep")[:], self._rested = duration_s / own_steps, resting is not None
-        late_steps, moves = (
-            flaws.delay_s * own_steps / duration_s - 0.5,
-            own_steps * (True if active is None else active),
-        )
+            moves[resting if resting is not None else []] = round(duration_s / RESTING_TIMESTEP_S)
+            self.batch.expand("timestep")[:], self._rested = duration_s / moves, resting is not None
+        if active is not None:
+            moves *= active
         for step in range(steps):
-            actuators.apply_torques(
+            moving = actuators.apply_torques(
                 self._commands,
                 self._earlier_commands,
-                late_steps > step,
-                moving := moves > step,
+                step,
+                moves,
+                float(duration_s),
+                flaws.delay_s,
                 flaws.strength,
                 flaws.joint_friction,
                 flaws.joint_offset,
@@ -177,7 +177,7 @@ class Robots:
             )
             self.batch.step(moving)
             if self.touched.size:
-                self.touched |= self._sensors[:, 4:] > 0
+                np.logical_or(self.touched, self._touches, out=self.touched)
 
     def imu_quat(self) -> Floats:
         """(N, 4) the true orientation against the horizon, not the floor."""

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from bas_msgs.msg import JointCommand, Shield
 
-from bas_bringup.graph import Parameters
+from bas_bringup.graph import CONTAINED, Parameters
 from bas_core import frames
 from bas_core.errors import BadInputError
 from bas_core.signals import Mode
 from bas_ros import unpack
 from bas_ros.node import BASE, QUEUE
 from bas_sim.scene import Scene
+from bas_tools.demo.mishaps import Mishap
 from bas_tools.demo.stack import Stack, simulated
 
 _SCENE = Scene(goals=((1000.0, 0.0),), time_limit=3600.0, max_speed=2.0)
@@ -35,6 +36,11 @@ class Case:
     limit_ms: int
 
     @property
+    def compose(self) -> bool:
+        """A forger needs the hops between processes to get in first."""
+        return not (self.event in _FORGERIES or Mishap(self.event).singles_out)
+
+    @property
     def parameters(self) -> dict[str, Parameters]:
         if "odometry" in self.event:
             return {"estimator": {"odometry_topic": "sim/odom"}}
@@ -43,14 +49,13 @@ class Case:
         return {}
 
 
-_NODES = ("estimator", "ray_predictor", "shield", "controller")
 CASES = (
     *(Case(event, "damp", 10) for event in ("keys:L2+B", "estop")),
     *(Case(event, "damp", 100) for event in ("lost", "late", "corrupt", "frozen-tick", "overheated", "topple")),
     *(Case(f"{action}:go1_bridge", "damp", 200) for action in ("kill", "freeze")),
     # Holding no keys is letting go of R1.
     *(Case(event, "brake", 20) for event in ("keys:", "no-remote", "stop", *_FORGERIES)),
-    *(Case(f"{action}:{node}", "brake", 100) for node in _NODES for action in ("kill", "freeze")),
+    *(Case(f"{action}:{node}", "brake", 100) for node in ("container", *CONTAINED) for action in ("kill", "freeze")),
     *(Case(event, "brake", 250) for event in ("no-camera", "frozen-camera", "blank-camera")),
     *(Case(event, "brake", 250) for event in ("no-odometry", "frozen-odometry", "odometry-jump")),
     *(Case(event, "lie", 4000) for event in ("flat-battery", "hot-motor")),
@@ -78,7 +83,7 @@ def run(models: Path, repeats: int, only: list[str]) -> Iterator[dict[str, Any]]
 
 def _trial(case: Case, models: Path) -> tuple[float, bool]:
     """The seconds from the event to the response, and whether the robot fell."""
-    with simulated(_SCENE, models, parameters=case.parameters) as stack:
+    with simulated(_SCENE, models, parameters=case.parameters, compose=case.compose) as stack:
         if why := stack.await_run():
             raise BadInputError(f"the graph did not start: {why}")
         stack.finds("estop", 10.0)

@@ -10,7 +10,7 @@ from bas_controller.helm import Helm
 from bas_core.faults import Trouble
 from bas_core.headroom import Headroom
 from bas_core.pilot import Pilot
-from bas_core.signals import Estimate, Rays, Source
+from bas_core.signals import Estimate, Goal, Rays, Source
 from bas_core.spec import Spec
 from bas_core.steering import Steering
 from bas_sim import obstacles
@@ -186,3 +186,12 @@ def test_no_typing_keeps_it_moving_or_takes_its_speed_out_of_range(texts):
     for text in texts:
         keyboard.press(text, 0.0)
     assert 0.1 <= keyboard.speed <= 3 and keyboard.twist(0.7) is None
+
+
+def test_after_a_pause_it_is_as_cautious_as_at_first_whatever_grip_it_had():
+    used, new, curve = Steering(SPEC, 3.0, 1), Steering(SPEC, 3.0, 1), np.array([[2.0, 0.0, 1.2]])
+    for _ in range(200):
+        gripping = used.goal(curve, curve, OPEN, floor(1.0))
+    used.carry_out(Goal(np.zeros((1, 2)), np.array([np.nan]), np.zeros(1)), STILL, OPEN, floor(1.0))
+    again, first = (it.goal(curve, STILL, OPEN, floor(1.0)).speed_limit for it in (used, new))
+    assert again == first < gripping.speed_limit

@@ -244,7 +244,7 @@ def test_the_demos_video_shows_a_robot_that_passes_an_obstacle(bag):
 
 
 def test_the_player_gets_the_recorded_commands_from_the_live_nodes_and_keeps_a_bridge_out(bag, tmp_path):
-    nodes = graph.with_parameters(graph.from_bag(bag), {"player": {"rate": 0.7}})
+    nodes = graph.composed(graph.with_parameters(graph.from_bag(bag), {"player": {"rate": 0.7}}))
     assert "go1_bridge" not in [node.executable for node in nodes]
     live, recorded, stored = [], [], Bag(bag)
     steered = {it.tick for it in map(stored.decode, stored.entries(["shield"])) if it.goal_id}

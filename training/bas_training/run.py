@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import torch
 import torch.distributed
 
 from bas_core.errors import BadInputError, unknown
@@ -58,10 +59,18 @@ def workers_here(settings: Settings) -> int:
 def work(names: list[str], folder: Path, settings: Settings, kind: type[Phase] = Phase) -> None:
     """Only rank 0 touches the run's folder. The others get copies of its checkpoints, so they need no shared disk."""
     rank = torch.distributed.get_rank()
+    torch.distributed.all_reduce(gpus := torch.tensor(int(torch.cuda.is_available())))
+    if gpus < settings.workers:  # the two kinds of device tie their gradients at different steps, so they do not mix
+        if settings.device == "cuda":
+            raise BadInputError("device=cuda, but not every computer has a GPU; --set device=auto")
+        settings = replace(settings, device="cpu")
     with tempfile.TemporaryDirectory() as copy:
         for name in names:
             phase = kind(name, folder, settings, rank)
             checkpoints = team.from_the_first(phase.read_checkpoints)
             if rank > 0:
                 (phase := replace(phase, folder=Path(copy))).write_checkpoints(checkpoints)
-            PHASES[name](phase)
+            try:
+                PHASES[name](phase)
+            except BadInputError as error:
+                raise BadInputError(str(error).replace(copy, str(folder))) from error

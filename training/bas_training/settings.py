@@ -1,6 +1,7 @@
 """Everything that decides a training run. `bas train --set agile.ppo.steps=1e6` changes any of it.
 
-Every count is over all workers together, so that their number changes the speed and not what is learned.
+Every count is over all workers together, so their number changes what is learned only as far as their equal shares
+must be rounded.
 """
 
 from typing import Annotated, Literal
@@ -177,7 +178,7 @@ class Rays:
 class Settings:
     seed: Annotated[int, Field(ge=FIRST_TRAINING_SEED, lt=2**32)] = FIRST_TRAINING_SEED
     workers: NonNegativeInt = 0  # single-threaded processes; 0 is one for each core. `torchrun` decides for itself
-    device: Literal["auto", "cpu", "cuda"] = "auto"  # of PPO's networks; auto is CUDA where there is one
+    device: Literal["auto", "cpu", "cuda"] = "auto"  # of PPO's networks; auto is CUDA if every rank has it
     checkpoint_interval_s: NonNegativeFloat = 30.0
     spec: Spec = Spec()
     world: World = World()

@@ -11,7 +11,7 @@ from bas_bringup.cameras import CAMERAS, camera_topics
 from bas_bringup.network import PROFILES, namespace
 from bas_core.errors import BadInputError, unknown
 from bas_core.predictors import PREDICTORS
-from bas_core.providers import choose
+from bas_core.providers import PROVIDER_HELP, choose
 
 DEFAULT = "default"  # the node's own value holds
 Values = Mapping[str, Any]
@@ -47,7 +47,7 @@ class Argument:
 
 
 _MODELS = Argument("The folder of the model bundle", DEFAULT, _path)
-_PROVIDER = Argument("cpu, cuda or tensorrt; or by network, as rays=cuda", parse=_providers)
+_PROVIDER = Argument(PROVIDER_HELP, parse=_providers)
 _COMPOSE = Argument("false gives each node a process of its own", "true", _boolean)
 RVIZ = {
     "namespace": Argument("Of every node, topic and tf", "/", namespace),

@@ -86,7 +86,7 @@ def composed(nodes: list[NodeSpec]) -> list[NodeSpec]:
     inside = [node for node in nodes if node.executable in CONTAINED]
     parameters = {name: value for node in inside for name, value in node.parameters.items()}
     remappings = {name: value for node in inside for name, value in node.remappings.items()}
-    first, *others = (node for node in nodes if node not in inside)
+    first, *others = (node for node in with_parameters(nodes, {"player": {"composed": True}}) if node not in inside)
     return [first, NodeSpec("bas_bringup", "container", parameters, remappings), *others]
 
 

@@ -9,6 +9,7 @@ PROVIDERS = {
     "cuda": ("CUDAExecutionProvider",),
     "tensorrt": ("TensorrtExecutionProvider", "CUDAExecutionProvider"),
 }
+PROVIDER_HELP = "cpu, cuda or tensorrt; or by network, as rays=cuda"
 # Even the largest takes one core a fraction of a millisecond (`bas bench`). A GPU could save little of that, and on
 # the robot it would make every tick queue behind the camera's depth.
 DEFAULTS = dict.fromkeys(NETWORKS, "cpu")

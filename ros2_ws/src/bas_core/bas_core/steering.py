@@ -99,11 +99,11 @@ class Steering:
 
     def carry_out(self, goal: Goal, twist: Floats, rays: Rays, estimate: Estimate) -> Goal:
         """A pilot's goal, with the twists that it asks to be walked made safe."""
-        if goal.walk is None or not (self._used or np.count_nonzero(np.isfinite(goal.walk))):
+        if not self._used and (goal.walk is None or not np.count_nonzero(np.isfinite(goal.walk))):
             return goal
-        walking = ~np.isnan(goal.walk).any(axis=1)
+        walking = np.zeros(len(twist), bool) if goal.walk is None else ~np.isnan(goal.walk).any(axis=1)
         self.restart(np.flatnonzero(~walking))
-        if not walking.any():
+        if goal.walk is None or not walking.any():
             self._used = False
             return goal
         steered = self.goal(self.limited(np.nan_to_num(goal.walk)), twist, rays, estimate)

@@ -12,7 +12,6 @@ from bas_ros.node import LATEST, QUEUE, RECORDED, WAKE_S, BasNode, Host, run
 
 _AS_THEY_WERE = ("robot_state", "status", "sim/scene", "sim/truth")
 _TO_COMPARE = ("estimate", "rays", "shield", "joint_command")
-_LISTENERS = {"robot_state": 5, f"{RECORDED}rays": 1, f"{RECORDED}shield": 1}  # the four nodes, and the monitor
 _LONGEST_PAUSE_S = 1.0
 
 
@@ -29,6 +28,9 @@ class PlayerNode(BasNode):
         )
         self._rate = self.parameter("rate", 1.0, "Times real time", (0.01, 10.0))
         self._delay_s = self.parameter("delay", 1.0, "s to wait once the nodes listen", (0.0, 600.0))
+        composed = self.parameter("composed", False, "The nodes that it waits for share a process")
+        # The four nodes, which in one process listen as one, and the monitor.
+        self._listeners = {"robot_state": 2 if composed else 5, f"{RECORDED}rays": 1, f"{RECORDED}shield": 1}
         self._outlets = {
             name: self.create_publisher(
                 message_class(ALWAYS[name]),
@@ -39,7 +41,7 @@ class PlayerNode(BasNode):
         }
 
     def work(self) -> None:
-        while not self.interrupted and any(self.count_subscribers(name) < count for name, count in _LISTENERS.items()):
+        while not self.interrupted and any(self.count_subscribers(name) < it for name, it in self._listeners.items()):
             self.spin_once()
         self.get_logger().info("playing")
         due, last_ns = time.monotonic() + self._delay_s, None

@@ -18,6 +18,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from bas_core.errors import BadInputError
 from bas_core.interrupts import Interrupts
+from bas_core.providers import PROVIDER_HELP
 from bas_ros.exchange import Exchange, Listener
 from bas_ros.spinner import Spinner
 
@@ -77,9 +78,7 @@ class BasNode(Node):
     def load_bundle(self) -> "Bundle":
         from bas_core.bundle import Bundle  # not before: `bas estop` is a node too, and must start quickly
 
-        return Bundle(
-            self.models(), self.parameter("provider", "", "cpu, cuda or tensorrt; or by network, as rays=cuda")
-        )
+        return Bundle(self.models(), self.parameter("provider", "", PROVIDER_HELP))
 
     def models(self) -> Path:
         return Path(self.parameter("models", "", "The folder of the model bundle"))

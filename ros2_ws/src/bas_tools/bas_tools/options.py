@@ -10,6 +10,7 @@ from typing import Any
 from bas_bringup import SHIPPED_MODELS
 from bas_bringup.network import PROFILES, namespace
 from bas_core.predictors import PREDICTORS
+from bas_core.providers import PROVIDER_HELP
 
 
 def number(kind: type[int] | type[float], low: float, high: float = math.inf) -> Callable[[str], float]:
@@ -34,7 +35,7 @@ def add_bundle_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_provider_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--provider", default="", help="cpu, cuda or tensorrt; or by network, as rays=cuda")
+    parser.add_argument("--provider", default="", help=PROVIDER_HELP)
 
 
 def add_predictor_option(parser: argparse.ArgumentParser) -> None:

@@ -48,8 +48,7 @@ def _watch(stack: Stack) -> Figures:
     """CPU and memory are of the five nodes: the bridge's three processes, and the four others' one or four."""
     stack.pause(1.0)
     _expect(stack.why_faulty())
-    heads = [psutil.Process(pid) for pid in {stack.graph.process_of(it).pid for it in ("go1_bridge", *CONTAINED)}]
-    processes = [it for head in heads for it in (head, *head.children())]
+    processes = stack.graph.family("go1_bridge", *CONTAINED)
     before, began = sum(sum(it.cpu_times()[:2]) for it in processes), time.monotonic()
     latencies: dict[int, float] = {}
     stack.wait(lambda: latencies.update({stack.state.tick: stack.state.command_latency}), _SECONDS)
@@ -57,5 +56,5 @@ def _watch(stack: Stack) -> Figures:
     cores = (sum(sum(it.cpu_times()[:2]) for it in processes) - before) / (time.monotonic() - began)
     # A tick that was not answered before the next took at least that long.
     p50, p99 = np.percentile(1000 * np.nan_to_num(list(latencies.values()), nan=0.02), (50, 99))
-    memory_mb = sum(it.memory_info().rss for it in processes) / 1e6
-    return {"latency_p50_ms": p50, "latency_p99_ms": p99, "nodes_cores": cores, "nodes_mb": memory_mb}
+    rss, pss = np.sum([(it.rss, it.pss) for it in map(psutil.Process.memory_full_info, processes)], axis=0) / 1e6
+    return {"latency_p50_ms": p50, "latency_p99_ms": p99, "nodes_cores": cores, "nodes_mb": rss, "nodes_pss_mb": pss}

@@ -84,11 +84,13 @@ def run(bundle: Bundle) -> Figures:
                         began = time.perf_counter()
             for name, median in in_turns(others, 1).items():
                 laps[name].append(median)
-    ms = {name: float(np.median(np.reshape(it, (_ROUNDS, -1)), axis=0).mean()) for name, it in laps.items()}
+    each = {name: np.median(np.reshape(it, (_ROUNDS, -1)), axis=0) for name, it in laps.items()}
+    ms = {name: float(it.mean()) for name, it in each.items()}
     figures = {f"{name.removeprefix('usual_')}_ms": it for name, it in ms.items() if name.startswith("usual_")}
     figures["shield_searching_ms"] = ms["worst_shield"]
     for kind in ("usual", "worst"):
         figures[f"tick_{kind}_ms"] = sum(it for name, it in ms.items() if name.startswith(f"{kind}_"))
+    figures["tick_slowest_ms"] = np.sum([it for name, it in each.items() if name.startswith("worst_")], axis=0).max()
     figures |= {name: ms[name] for name in others}
     if "published_worst_ms" in figures:
         figures["tick_speedup"] = figures["published_worst_ms"] / figures["tick_worst_ms"]

@@ -23,12 +23,12 @@ from bas_training.settings import Settings
 
 _SHIPPED = Path(bas_training.__file__).parents[1] / "shipped" / "checkpoints"
 _SECONDS = 10.0  # for each phase
-_FURTHER = ("agile.ppo.steps=101e6", "recovery.ppo.steps=33e6", "rays.steps=1e5")  # than the shipped run went
+_FURTHER = [f"{name}.steps=1e9" for name in ("agile.ppo", "recovery.ppo", "value", "finetune", "rays")]
 
 
 def run(overrides: Sequence[str] = ()) -> Figures:
     """In a clone it goes on from the shipped run. Without that its robots fall more often, which costs time."""
-    settings = overridden(Settings(), [*_FURTHER, *overrides])
+    settings = overridden(Settings(), [*_FURTHER, "recovery.imitation_share=0", *overrides])
     settings = overridden(settings, [f"workers={workers_here(settings)}"])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -56,7 +56,8 @@ class _Timed(Phase):
             drive(*arguments)
             physics_s += time.perf_counter()
 
-        progress.steps += iterate()[0]
+        for _ in range(self.settings.value.reuse if self.name == "value" else 1):  # until the work is as it stays
+            progress.steps += iterate()[0]
         steps, began = 0, time.perf_counter()
         with patch.object(Robots, "drive", timed_drive):
             while team.from_the_first(lambda: time.perf_counter() - began < _SECONDS):
@@ -69,4 +70,5 @@ class _Timed(Phase):
                 figures[f"train_{self.name}_physics_steps_per_s"] = steps / physics_s
                 figures[f"train_{self.name}_of_physics_pct"] = 100 * physics_s / seconds
             (self.folder / self.name).write_text(json.dumps(figures))
-            checkpoint.save(self.checkpoint_of(self.name), parts, progress)
+            if not self.checkpoint_of(self.name).exists():  # for the phases that build on it
+                checkpoint.save(self.checkpoint_of(self.name), parts, progress)

@@ -14,6 +14,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from bas_bringup.graph import NodeSpec
 from bas_bringup.network import environment
 from bas_core.errors import BadInputError
@@ -74,6 +76,11 @@ class Graph(ExitStack):
 
     def process_of(self, node: str) -> subprocess.Popen[bytes]:
         return self.processes.get(node) or self.processes["container"]
+
+    def family(self, *nodes: str) -> list[psutil.Process]:
+        """The processes that these nodes run in, and their children."""
+        heads = map(psutil.Process, {self.process_of(node).pid for node in nodes})
+        return [it for head in heads for it in (head, *head.children())]
 
     def why_broken(self) -> str | None:
         """Names a vital node that is no longer running."""

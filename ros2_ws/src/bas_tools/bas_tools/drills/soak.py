@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 from tqdm import tqdm
 
 from bas_bringup.graph import Parameters
@@ -81,8 +80,5 @@ def _seen(stack: Stack, place: np.ndarray) -> np.ndarray:
 
 def _memory_mb(stack: Stack) -> dict[str, float]:
     """Resident, of each node that is still running, with its children."""
-    running = {name: psutil.Process(it.pid) for name, it in stack.graph.processes.items() if it.poll() is None}
-    return {
-        name: round(sum(it.memory_info().rss for it in (head, *head.children())) / 1e6, 1)
-        for name, head in running.items()
-    }
+    running = [name for name, process in stack.graph.processes.items() if process.poll() is None]
+    return {name: round(sum(it.memory_info().rss for it in stack.graph.family(name)) / 1e6, 1) for name in running}

@@ -44,6 +44,8 @@ def run(args: argparse.Namespace) -> int:
         module = import_module(f"bas_tools.bench.{part}")
         with threadpool_limits(1):
             new = {name: float(f"{it:.3g}") for name, it in module.run(*arguments.get(part, [options])).items()}
+        if set(bundle.providers.values()) != {"cpu"}:  # the published design is timed on the CPU
+            new = {name: it for name, it in new.items() if "speedup" not in name}
         if not args.json:
             print(f"{chr(10) * bool(figures)}== {part}")
             print_figures({name: f"{it:g}" for name, it in new.items()}, as_json=False)

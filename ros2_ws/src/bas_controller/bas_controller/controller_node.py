@@ -37,12 +37,11 @@ class ControllerNode(BasNode):
             action = self._controller.act(frame, goal, unpack.rays(rays), unpack.estimate(estimate), decision)
             trouble = plausible.check_action(action)
             command.targets = self._observer.targets(action)[0].astype(np.float32)
-        command.trouble = messages.trouble_message(trouble)
-        self._write(command)
+        self._write(messages.flagged(command, trouble))
 
     def _on_overdue(self, state: RobotState, missing: int) -> None:
-        trouble = messages.trouble_message(Trouble(Cause.SILENT, f"the {_SENDERS[missing]} is silent"))
-        self._write(JointCommand(header=state.header, tick=state.tick, trouble=trouble))
+        trouble = Trouble(Cause.SILENT, f"the {_SENDERS[missing]} is silent")
+        self._write(messages.flagged(JointCommand(header=state.header, tick=state.tick), trouble))
 
 
 def main() -> int:

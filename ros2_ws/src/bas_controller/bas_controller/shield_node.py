@@ -121,7 +121,7 @@ class ShieldNode(BasNode):
         seen, estimated = unpack.rays(rays), unpack.estimate(estimate)
         earlier = unpack.trouble(estimate.trouble) or unpack.trouble(rays.trouble) or check_rays(seen, self._spec)
         if trouble := earlier or own:
-            return msg.Shield(header=state.header, tick=state.tick, trouble=messages.trouble_message(trouble))
+            return messages.flagged(msg.Shield(header=state.header, tick=state.tick), trouble)
         twist = planar_twist(unpack.state(state), estimated)
         goal = aim(twist, seen, estimated).as_sent()
         return messages.shield_message(goal, self._shield.decide(twist, goal, seen, estimated), state)

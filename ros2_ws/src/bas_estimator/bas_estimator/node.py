@@ -52,8 +52,7 @@ class EstimatorNode(BasNode):
         answer = messages.estimate_message(estimate, *self._locate(message), message)
         if self._outside:
             trouble = trouble or self._outside.trouble(self._ticks.now)
-        answer.trouble = messages.trouble_message(trouble if history.full[0] else _FILLING)
-        self._write(answer)
+        self._write(messages.flagged(answer, trouble if history.full[0] else _FILLING))
         self.exchange.afterwards(self._publish_odometry, answer, message)
 
     def _publish_odometry(self, answer: Estimate, message: RobotState) -> None:

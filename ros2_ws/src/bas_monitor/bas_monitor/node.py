@@ -21,7 +21,7 @@ from bas_monitor.links import Links
 from bas_monitor.markers import markers
 from bas_ros import unpack
 from bas_ros.mailbox import Mailbox
-from bas_ros.node import LATEST, QUEUE, BasNode, Host, give_way, run
+from bas_ros.node import LATEST, QUEUE, BasNode, Host, giving_way, run
 
 _PERIOD_S, _TURNS_A_DRAWING, _TURNS_A_PATH = 0.05, 2, 10
 _STEP, _STEPS = 0.1, 500  # m between the path's poses, and how many it keeps
@@ -82,5 +82,5 @@ def _bearings(manifest: str) -> Floats:
 
 
 def main() -> int:
-    give_way()
-    return run(MonitorNode)
+    with giving_way():
+        return run(MonitorNode)

@@ -15,7 +15,7 @@ from bas_recorder.timeline import Timeline
 from bas_recorder.topics import Topic
 from bas_ros.diagnostics import Diagnostics, entry
 from bas_ros.mailbox import Mailbox
-from bas_ros.node import BasNode, Host, give_way, run
+from bas_ros.node import BasNode, Host, giving_way, run
 
 _POLL_S, _POLLS_A_REPORT = 0.1, 10
 _HELD, _HELD_IMAGES = 1000, 30  # messages that wait while the disk is busy
@@ -88,5 +88,5 @@ class RecorderNode(BasNode):
 
 
 def main() -> int:
-    give_way()
-    return run(RecorderNode)
+    with giving_way():
+        return run(RecorderNode)

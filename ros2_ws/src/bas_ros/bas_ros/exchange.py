@@ -3,6 +3,7 @@
 There a message goes from node to node as it is, and to ROS only when the tick has been answered.
 """
 
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +12,7 @@ from typing import Any
 from rclpy.node import Node
 
 Listener = Callable[[Any], None]
+_HEAD_START_S = 0.0007  # for the command, before the messages that were held back wake every listener
 
 
 class Exchange:
@@ -20,7 +22,7 @@ class Exchange:
         self._listeners: dict[str, list[Listener]] = {}
         self._due: deque[tuple[Listener, Any]] = deque()
         self._afterwards: deque[Callable[[], None]] = deque()
-        self._delivering = False
+        self._delivering = self._held_back = False
 
     def writer(self, node: Node, kind: type, topic: str, depth: int) -> Listener:
         publisher = node.create_publisher(kind, topic, depth)
@@ -29,6 +31,7 @@ class Exchange:
         def write(message: Any) -> None:
             if listeners:
                 self._afterwards.append(partial(publisher.publish, message))
+                self._held_back = True
                 self._deliver(listeners, message)
             else:
                 publisher.publish(message)
@@ -57,5 +60,8 @@ class Exchange:
                 listener(message)
         finally:
             self._delivering = False
+        if self._held_back:
+            self._held_back = False
+            time.sleep(_HEAD_START_S)
         while self._afterwards:
             self._afterwards.popleft()()

@@ -1,9 +1,14 @@
-"""Messages from the signals of `bas_core`, as batches of one robot. `unpack` goes the other way."""
+"""Messages from the signals of `bas_core`, as batches of one robot. `unpack` goes the other way.
+
+A message makes all its parts even when it is given them, so those of a tick are filled in afterwards.
+"""
+
+from typing import TypeVar
 
 import numpy as np
 from bas_msgs import msg
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3
+from geometry_msgs.msg import Quaternion, Vector3
 from std_msgs.msg import Header
 
 from bas_core import go1, signals
@@ -12,14 +17,19 @@ from bas_core.faults import Trouble
 from bas_core.signals import COM, Decision, Parameter
 from bas_ros.node import BASE, ODOM
 
+T = TypeVar("T")
+
 
 def stamp_at(time_s: float) -> Time:
     sec, nanosec = divmod(round(time_s * 1e9), 10**9)
     return Time(sec=sec, nanosec=nanosec)
 
 
-def trouble_message(trouble: Trouble | None) -> msg.Trouble:
-    return msg.Trouble(cause=trouble.cause.label, detail=trouble.detail) if trouble else msg.Trouble()
+def flagged(message: T, trouble: Trouble | None) -> T:
+    """A new message of a tick, with the trouble if there is any."""
+    if trouble:
+        message.trouble.cause, message.trouble.detail = trouble.cause.label, trouble.detail  # type: ignore[attr-defined]
+    return message
 
 
 def vector_message(vector: Floats) -> Vector3:
@@ -49,16 +59,13 @@ def fill_state(message: msg.RobotState, state: signals.RobotState, stamp_s: floa
 
 
 def estimate_message(estimate: signals.Estimate, xy: Floats, quat: Floats, cause: msg.RobotState) -> msg.Estimate:
-    physics = estimate.physics[0].astype(np.float32)
-    return msg.Estimate(
-        header=Header(stamp=cause.header.stamp, frame_id=ODOM),
-        tick=cause.tick,
-        payload=float(physics[Parameter.PAYLOAD]),
-        com_shift=physics[COM],
-        friction=float(physics[Parameter.FRICTION]),
-        velocity=estimate.velocity[0].astype(np.float32),
-        pose=Pose(position=Point(x=float(xy[0, 0]), y=float(xy[0, 1])), orientation=quaternion_message(quat[0])),
-    )
+    message, physics = msg.Estimate(tick=cause.tick), estimate.physics[0].astype(np.float32)
+    message.header.stamp, message.header.frame_id = cause.header.stamp, ODOM
+    message.payload, message.friction = physics.item(Parameter.PAYLOAD), physics.item(Parameter.FRICTION)
+    message.com_shift, message.velocity = physics[COM], estimate.velocity[0].astype(np.float32)
+    place, turn = message.pose.position, message.pose.orientation
+    (place.x, place.y), (turn.w, turn.x, turn.y, turn.z) = xy[0].tolist(), quat[0].tolist()
+    return message
 
 
 def scan_message(scan: signals.Scan) -> msg.Scan:
@@ -70,18 +77,13 @@ def rays_message(
     scans: list[signals.Scan], depth_stamp: Time, trouble: Trouble | None, cause: msg.Estimate
 ) -> msg.Rays:
     """All but the rays, which follow from the scans."""
-    return msg.Rays(
-        header=Header(stamp=cause.header.stamp, frame_id=BASE),
-        tick=cause.tick,
-        trouble=trouble_message(trouble),
-        depth_stamp=depth_stamp,
-        scans=[scan_message(scan) for scan in scans],
-    )
+    message = msg.Rays(tick=cause.tick, depth_stamp=depth_stamp, scans=[scan_message(scan) for scan in scans])
+    message.header.stamp, message.header.frame_id = cause.header.stamp, BASE
+    return flagged(message, trouble)
 
 
 def shield_message(goal: signals.Goal, decision: Decision, cause: msg.RobotState) -> msg.Shield:
-    forward, left, turn = decision.twist[0].tolist()
-    return msg.Shield(
+    message = msg.Shield(
         header=cause.header,
         tick=cause.tick,
         goal_in_base=goal.in_base[0].astype(np.float32),
@@ -93,5 +95,6 @@ def shield_message(goal: signals.Goal, decision: Decision, cause: msg.RobotState
         value=float(decision.value[0]),
         recovering=bool(decision.recovering[0]),
         walking=bool(decision.walking[0]),
-        twist=Twist(linear=Vector3(x=forward, y=left), angular=Vector3(z=turn)),
     )
+    message.twist.linear.x, message.twist.linear.y, message.twist.angular.z = decision.twist[0].tolist()
+    return message

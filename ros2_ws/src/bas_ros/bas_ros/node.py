@@ -3,8 +3,8 @@
 import gc
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -102,13 +102,17 @@ class BasNode(Node):
         super().destroy_node()
 
 
-def give_way() -> None:
-    """For a process that only listens: it gets its share of the CPU, but does not push a tick aside when it wakes.
-
-    Call it before ROS starts its threads.
-    """
-    with suppress(PermissionError):
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """For a listener: this thread and those that it starts get their share, but never push a tick off its core."""
+    before = os.sched_getscheduler(0), os.sched_getparam(0)
+    with suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            os.sched_setscheduler(0, *before)
 
 
 def run(*makers: Callable[[Host], BasNode]) -> int:

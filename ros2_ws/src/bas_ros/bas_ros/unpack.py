@@ -60,7 +60,7 @@ def state(message: msg.RobotState) -> signals.RobotState:
 
 
 def estimate(message: msg.Estimate) -> signals.Estimate:
-    physics = np.array([[message.payload, *message.com_shift, message.friction]], float)
+    physics = np.array([[message.payload, *message.com_shift.tolist(), message.friction]], float)
     return signals.Estimate(physics, np.array([message.velocity]))
 
 

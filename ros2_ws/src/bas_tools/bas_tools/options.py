@@ -38,6 +38,10 @@ def add_provider_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--provider", default="", help=PROVIDER_HELP)
 
 
+def add_settings_option(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--set", action="extend", nargs="+", default=[], metavar="NAME=VALUE", help=meaning)
+
+
 def add_predictor_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--predictor", type=str.lower, choices=PREDICTORS, default=PREDICTORS[0], help=f"default: {PREDICTORS[0]}"

@@ -20,7 +20,7 @@ from bas_core.validation import plain
 from bas_ros import unpack
 from bas_ros.captions import captions
 from bas_ros.mailbox import Mailbox
-from bas_ros.node import QUEUE
+from bas_ros.node import QUEUE, giving_way
 from bas_sim.scene import Scene
 from bas_tools.client import Client, ros
 from bas_tools.demo.mishaps import SIGNALS
@@ -128,6 +128,7 @@ def simulated(
         nodes = with_parameters(with_parameters(nodes, {"recorder": {"bags": scratch}}), parameters or {})
         with (
             Graph(composed(nodes) if compose else nodes, Path(scratch), stand_ins) as graph,
+            giving_way(),
             closing(Stack(graph)) as stack,
         ):
             yield stack

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from bas_core.errors import BadInputError, unknown
-from bas_tools.options import add_bundle_options, add_provider_option, print_figures
+from bas_tools.options import add_bundle_options, add_provider_option, add_settings_option, print_figures
 
 EXTRA = "sim"
 PARTS = ("tick", "rays", "graph", "startup", "episodes", "training")
@@ -12,6 +12,8 @@ PARTS = ("tick", "rays", "graph", "startup", "episodes", "training")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("parts", nargs="*", type=str.lower, metavar="PART", help=f"default: all of {', '.join(PARTS)}")
+    parser.add_argument("--preset", type=str.lower, help="for the part `training`, as with `bas train`")
+    add_settings_option(parser, "for the part `training`, as with `bas train`")
     add_bundle_options(parser)
     add_provider_option(parser)
 
@@ -38,7 +40,12 @@ def run(args: argparse.Namespace) -> int:
         print("Without torch, neither training nor the published design is timed.", file=sys.stderr)
 
     options = ["--models", str(args.models), "--provider", args.provider]
-    arguments = {"tick": [bundle], "rays": [bundle], "graph": [bundle, args.provider], "training": []}
+    arguments = {
+        "tick": [bundle],
+        "rays": [bundle],
+        "graph": [bundle, args.provider],
+        "training": [args.preset, args.set],
+    }
     figures: dict[str, float] = {}
     for part in parts:
         module = import_module(f"bas_tools.bench.{part}")

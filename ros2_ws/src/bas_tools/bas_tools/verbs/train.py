@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from bas_tools.options import add_settings_option
+
 EXTRA = "train"
 
 
@@ -13,14 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--phase", type=str.lower, help="only this one: agile, recovery, value, finetune, rays or export"
     )
-    parser.add_argument(
-        "--set",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="NAME=VALUE",
-        help="change settings, as in agile.ppo.steps=1e6; DIR/run.json lists them all",
-    )
+    add_settings_option(parser, "change settings, as in agile.ppo.steps=1e6; DIR/run.json lists them all")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -17,7 +17,6 @@ from bas_sim.robots import Robots
 from bas_tools.bench.timing import Figures
 from bas_training import checkpoint, team
 from bas_training.phases.phase import TRAINED, Phase
-from bas_training.presets import changes_of
 from bas_training.run import work, workers_here
 from bas_training.run_folder import overridden
 from bas_training.settings import Settings
@@ -27,9 +26,9 @@ _SECONDS = 10.0  # for each phase
 _FURTHER = [f"{name}.steps=1e9" for name in ("agile.ppo", "recovery.ppo", "value", "finetune", "rays")]
 
 
-def run(preset: str | None, overrides: Sequence[str]) -> Figures:
+def run(overrides: Sequence[str]) -> Figures:
     """In a clone it goes on from the shipped run. Without that its robots fall more often, which costs time."""
-    settings = overridden(Settings(), [*changes_of(preset), *_FURTHER, "recovery.imitation_share=0", *overrides])
+    settings = overridden(Settings(), [*_FURTHER, "recovery.imitation_share=0", *overrides])
     settings = overridden(settings, [f"workers={workers_here(settings)}"])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

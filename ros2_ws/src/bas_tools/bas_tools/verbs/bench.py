@@ -12,7 +12,6 @@ PARTS = ("tick", "rays", "graph", "startup", "episodes", "training")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("parts", nargs="*", type=str.lower, metavar="PART", help=f"default: all of {', '.join(PARTS)}")
-    parser.add_argument("--preset", type=str.lower, help="for the part `training`, as with `bas train`")
     add_settings_option(parser, "for the part `training`, as with `bas train`")
     add_bundle_options(parser)
     add_provider_option(parser)
@@ -44,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         "tick": [bundle],
         "rays": [bundle],
         "graph": [bundle, args.provider],
-        "training": [args.preset, args.set],
+        "training": [args.set],
     }
     figures: dict[str, float] = {}
     for part in parts:

@@ -4,15 +4,15 @@ from bas_core.errors import BadInputError, unknown
 
 PRESETS: dict[str, tuple[str, ...]] = {
     "quick": (
-        "agile.ppo.steps=18e6",
-        "agile.obstacle_ramp_steps=5e6",
-        "agile.crash_ramp_steps=8e6",
-        "world.gait_ramp_steps=7e6",
-        "recovery.ppo.steps=5e6",
-        "recovery.imitation_share=0.15",
-        "value.steps=2.5e6",
-        "finetune.steps=1e6",
-        "rays.steps=16e3",
+        "agile.ppo.steps=40e6",
+        "agile.obstacle_ramp_steps=6e6",
+        "agile.crash_ramp_steps=14e6",
+        "world.gait_ramp_steps=10e6",
+        "recovery.ppo.steps=10e6",
+        "recovery.imitation_share=0.08",
+        "value.steps=5e6",
+        "finetune.steps=2e6",
+        "rays.steps=24e3",
     ),
 }
 

@@ -9,14 +9,14 @@ from bas_core import go1
 from bas_sim.robot_model import go1_from_file, own_go1
 
 FULL_TIMESTEP_S = 0.002
-RESTING_TIMESTEP_S = 0.005  # the paper's only one; here for a robot that stands, before its episode or at its goal
+RESTING_TIMESTEP_S = 0.005  # for a robot that stands, before its episode or at its goal
 FAST_TIMESTEP_S = 0.02 / 3
 FALL_BODIES = ("trunk", *(f"{leg}_hip" for leg in go1.LEGS))
 
 _OBJECT = mujoco.mjtObj
 _ANY_CONTACT = (1, 0, 1)  # a contact sensor's settings: report "found", unreduced, for one contact
 
-# MuJoCo's Python binding times every stage of every step, which is a twentieth of the step, and has no switch for it.
+# MuJoCo's Python binding times every stage of every step, which costs a few percent, and has no switch for it.
 ctypes.c_void_p.in_dll(ctypes.CDLL(mujoco._structs.__file__), "mjcb_time").value = None
 
 

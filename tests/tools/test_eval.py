@@ -1,9 +1,15 @@
+import gc
 import json
 
 import pytest
 from scipy.stats import binomtest
 
+from bas_bringup import SHIPPED_MODELS
+from bas_sim.arena import Arena
+from bas_sim.scene import Scene
+from bas_tools.benchmark.fleet import Fleet
 from bas_tools.benchmark.report import wilson_interval
+from bas_tools.benchmark.runner import Trial, run_batch
 from bas_tools.cli import main
 
 
@@ -86,3 +92,14 @@ def test_a_bad_option_is_refused_with_its_cause(refusal, arguments, cause):
 def test_a_robot_model_that_is_no_go1_is_refused(refusal, tmp_path, text, cause):
     (tmp_path / "robot.xml").write_text(text)
     assert cause in refusal("eval", "--robot-model", tmp_path / "robot.xml")
+
+
+def test_a_finished_batch_is_freed_at_once_so_that_memory_stays_flat():
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(type(it) in (Arena, Fleet) for it in gc.get_objects())
+        run_batch(Trial(SHIPPED_MODELS, Scene(goals=((5.0, 0.0),), time_limit=0.1)), range(2))
+        assert sum(type(it) in (Arena, Fleet) for it in gc.get_objects()) == before
+    finally:
+        gc.enable()

@@ -119,6 +119,7 @@ def run(*makers: Callable[[Host], BasNode]) -> int:
     """The `main` of a process with these nodes. The first one's `work` serves them all."""
     Interrupts.follow_parent()
     gc.disable()  # starting up leaves little garbage, and looking for it is a tenth of the time
+    sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]  # numba would load it, and no loop uses it
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     nodes: list[BasNode] = []
     try:

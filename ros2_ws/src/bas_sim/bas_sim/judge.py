@@ -1,12 +1,15 @@
 """How episodes end, judged on the truth."""
 
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bas_core.arrays import Bools, Floats
 from bas_core.signals import GOAL_TOLERANCE
-from bas_sim.arena import Arena
+
+if TYPE_CHECKING:
+    from bas_sim.arena import Arena
 
 _STANDING_SPEED = 0.25  # m/s
 _STANDING_S = 1.0  # at the last goal, after which an episode need not go on
@@ -22,7 +25,7 @@ class Outcome(IntEnum):
 class Judge:
     """Make it when the robots set off. The episodes must have the same number of goals."""
 
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, arena: "Arena") -> None:
         self._robots, count = arena.robots, arena.robots.count
         self._goals = np.array([episode.goals for episode in arena.episodes])
         self._time_limit_s = np.array([episode.time_limit_s for episode in arena.episodes])

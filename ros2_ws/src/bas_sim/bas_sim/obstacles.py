@@ -50,6 +50,9 @@ def clearance(obstacles: Floats, points: Floats) -> Floats:
     return nearest
 
 
+clearance_once = clearance.py_func  # for one small question, which takes less time than loading compiled code
+
+
 @numba.njit(cache=True, inline="always", error_model="numpy")
 def crossing(shape: Floats, x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
     """Where the line (x, y) + t (dx, dy), in the shape's frame, enters and leaves it. A miss has enter > leave."""

@@ -127,7 +127,7 @@ class Scene(_Typed):
             raise ValueError("goals: give at least one, as in [[6, 0]]")
         body = frames.placed_at(self.start_pose, _BODY_CIRCLES)[None]
         for index, obstacle in enumerate(self.obstacles):
-            if obstacles.clearance(obstacle.row()[None, None], body).min() < _BODY_RADIUS:
+            if obstacles.clearance_once(obstacle.row()[None, None], body).min() < _BODY_RADIUS:
                 raise ValueError(f"the robot would start inside obstacles[{index}]; move it, or `start`")
 
     @property

@@ -35,13 +35,13 @@ class Fleet:
         self._spec, self._observer = spec, observer = bundle.spec, bundle.observer
         count = arena.robots.count
         self._active: Bools = np.ones(count, bool)
-        self._estimator = Estimator(observer, self._for_the_active(bundle.network("estimator")), count)
+        self._estimator = Estimator(observer, _for_some(self._active, bundle.network("estimator")), count)
         self.odometry = Odometry(count)
         self._memory, self._chart, self.now = ObstacleMemory(spec.rays, count), chart, 0.0
         self._excused: Bools = np.zeros(count, bool)
         self._shield = Shield(observer, bundle.network("value"), shield, count)
         self._controller = Controller(
-            observer, self._for_the_active(bundle.network("agile")), bundle.network("recovery")
+            observer, _for_some(self._active, bundle.network("agile")), bundle.network("recovery")
         )
         for _ in range(spec.history_steps):
             arena.update_physics(-1.0)
@@ -56,7 +56,7 @@ class Fleet:
     ) -> tuple[Floats, Estimate, Decision]:
         """One tick's (N, 12) joint targets. `aim` gets the (N, 3) poses and twists as believed, and the rest."""
         spec, observer, state = self._spec, self._observer, self._robots.sense()
-        frame, self._active = observer.for_history(state), active
+        frame, self._active[:] = observer.for_history(state), active
         estimate = self._estimator.update(frame)
         self.odometry.update(state, estimate.velocity, spec.tick_s)
         self._look(active)
@@ -67,19 +67,20 @@ class Fleet:
         decision = self._shield.decide(twist, goal, rays, estimate)
         return observer.targets(self._controller.act(frame, goal, rays, estimate, decision)), estimate, decision
 
-    def _for_the_active(self, network: Network) -> Network:
-        """The others, whose episodes are over, get zeros."""
-
-        def run(batch: Floats) -> Floats:
-            answers = network(batch[self._active])
-            everyones = np.zeros((len(batch), answers.shape[1]), np.float32)
-            everyones[self._active] = answers
-            return everyones
-
-        return run
-
     def _look(self, active: Bools) -> None:
         if arrived := self._sensing.look(self.odometry, self.now, active, self._excused):
             for memory in filter(None, (self._memory, self._chart)):
                 memory.add(arrived[0], self.now, arrived[1])
         self.now += self._spec.tick_s
+
+
+def _for_some(active: Bools, network: Network) -> Network:
+    """The others, whose episodes are over, get zeros."""
+
+    def run(batch: Floats) -> Floats:
+        answers = network(batch[active])
+        everyones = np.zeros((len(batch), answers.shape[1]), np.float32)
+        everyones[active] = answers
+        return everyones
+
+    return run

@@ -23,7 +23,7 @@ class Picture:
         self._corner = np.array([low[0], high[1]])
         columns, rows = np.ceil((high - low) / np.abs(self._cell)).astype(int)
         centres = self._corner + (np.stack(np.meshgrid(range(columns), range(rows)), axis=-1) + 0.5) * self._cell
-        gap = obstacles.clearance(episode.obstacles[None], centres.reshape(1, -1, 2)).reshape(rows, columns)
+        gap = obstacles.clearance_once(episode.obstacles[None], centres.reshape(1, -1, 2)).reshape(rows, columns)
         self._floor = np.where(gap < self._cell[0] / 2, "#", " ")
         self._goals = episode.goals
 

@@ -58,7 +58,11 @@ class Graph(ExitStack):
     def __enter__(self) -> "Graph":
         commands = {node.executable: self._command(node) for node in self._nodes}
         self.callback(self._end)
-        variables = os.environ | {"OPENBLAS_NUM_THREADS": "1", "ROS_LOG_DIR": str(self._folder)}
+        variables = os.environ | {
+            "OPENBLAS_NUM_THREADS": "1",
+            "MUJOCO_GL": "disabled",
+            "ROS_LOG_DIR": str(self._folder),
+        }
         variables["RCUTILS_CONSOLE_OUTPUT_FORMAT"] = "{message}"
         for name, command in commands.items():
             with (self._folder / f"{name}.txt").open("w") as log:

@@ -4,6 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from bas_bringup import SHIPPED_MODELS
 from bas_bringup.cameras import CAMERAS
 from bas_core.errors import BadInputError
 from bas_tools.options import add_run_options, number
@@ -53,7 +54,9 @@ def run(args: argparse.Namespace) -> int:
     max_speed = scene.max_speed if args.max_speed is None else args.max_speed
     scene = replace(scene, physics=replace(scene.physics, **physics), max_speed=max_speed)
     mishaps = [Mishap.parse(text) for text in args.fault]
-    Bundle(args.models, args.provider).check()
+    bundle = Bundle(args.models, args.provider)
+    if args.provider or args.models != SHIPPED_MODELS:  # ours is known to load, and trying takes a while
+        bundle.check()
     if any(it.name.endswith(":container") for it in mishaps) and (
         args.separate or any(it.singles_out for it in mishaps)
     ):

@@ -27,3 +27,15 @@ def test_odometry_starts_at_zero_and_follows_an_arc_across_the_imus_wrap():
         )
     radius = 2.0 / (np.pi / 2)
     assert_allclose(odometry.pose()[0], [radius, radius, np.pi / 2], atol=0.015)
+
+
+def test_odometry_does_not_depend_on_when_it_began_to_watch_a_rising_robot():
+    ends = []
+    for first in range(0, 30, 3):
+        odometry = Odometry(1)
+        for tick in range(first, 100):
+            bent = 0.013 * min(tick, 40) + 0.02 * max(tick - 70, 0)
+            state = SimpleNamespace(quat=np.array([[1.0, 0, 0, 0]]), q=np.full((1, 12), bent + 0.005 * (tick > 70)))
+            odometry.update(state, np.array([[1.0, 0.0, 0.0]]) if tick > 70 else None, 0.02)
+        ends.append(odometry.xy[0, 0])
+    assert_allclose(ends, 0.02 * 25.5)  # from the fourth tick of motion, when the joints have moved 0.08 rad

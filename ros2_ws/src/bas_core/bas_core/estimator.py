@@ -42,6 +42,8 @@ class Odometry:
             self._undo_first_yaw = frames.from_yaw(-frames.yaw_of(state.quat))
         self.quat = frames.multiply(self._undo_first_yaw, state.quat)
         self._time_s += elapsed_s
+        if in_base is None:  # or where it sets off would depend on how long ago the node started
+            self._rest.restart(state.q)
         resting = self._rest.update(state.q, self._time_s)
         velocity = np.zeros(self.xy.shape) if in_base is None else frames.to_world(self.quat, in_base)[:, :2]
         if np.count_nonzero(resting):

@@ -13,6 +13,10 @@ class Rest:
         self._rested_q = np.full((count, 12), np.inf)
         self.moved_at = np.full(count, -np.inf)
 
+    def restart(self, q: Floats) -> None:
+        """They are known to be at rest in this pose."""
+        self._rested_q[:], self.moved_at[:] = q, -np.inf
+
     def update(self, q: Floats, now: float) -> Bools:
         """(N,) whether no joint has moved for AT_REST_S."""
         if np.count_nonzero(far := np.abs(q - self._rested_q) > _MOVED):

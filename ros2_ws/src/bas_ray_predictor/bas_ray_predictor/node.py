@@ -51,10 +51,11 @@ class RayPredictorNode(BasNode):
         self._diagnostics = Diagnostics(self)
         self._write = self.writer(Rays, "rays")
         self._obstacles = self.create_publisher(PointCloud2, "obstacles", QUEUE)
-        self.read(RobotState, "robot_state", self._on_state)
         if self.replaying():
-            on_each_tick(self, {"estimate": Estimate, f"{RECORDED}rays": Rays}, self._on_recorded)
+            topics = {"robot_state": RobotState, "estimate": Estimate, f"{RECORDED}rays": Rays}
+            on_each_tick(self, topics, self._on_recorded)
             return
+        self.read(RobotState, "robot_state", self._on_state)
         self.read(Estimate, "estimate", self._on_estimate)
         self._infos = Mailbox(self, CameraInfo, "depth/camera_info")
         self.create_subscription(Image, "depth/image", self._on_image, qos_profile_sensor_data)
@@ -84,7 +85,9 @@ class RayPredictorNode(BasNode):
             health = self._eye.health(message.header.stamp)
             self._diagnostics.publish(entry("camera", *((Level.ERROR, str(trouble)) if trouble else health)))
 
-    def _on_recorded(self, message: Estimate, rays: Rays) -> None:
+    def _on_recorded(self, state: RobotState, message: Estimate, rays: Rays) -> None:
+        """With the mode of that very tick: a bag may hold the next state before these rays."""
+        self._on_state(state)
         self._advance(message)
         self._publish(rays, message)
 

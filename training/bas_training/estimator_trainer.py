@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import torch
-from torch.nn.functional import mse_loss
+from torch.nn.functional import mse_loss, smooth_l1_loss
 
 from bas_core.arrays import Floats
 from bas_core.history import History
@@ -15,9 +15,15 @@ from bas_training.networks import EstimatorNetwork
 from bas_training.settings import Settings
 from bas_training.tasks.agile import AgileTask
 
+_ROUNDED = 0.04  # the normalised error below which the absolute one is rounded off
+
 
 class EstimatorTrainer:
-    """Gathers histories with their truth, and takes MSE + L2 steps on them."""
+    """Gathers histories with their truth, and learns from them.
+
+    The physics is fitted by its absolute error. A weak motor looks much like a load, and the squared error would
+    hedge on every robot. The velocity is fitted by its squared error, since odometry needs it free of bias.
+    """
 
     def __init__(self, network: EstimatorNetwork, observer: Observer, settings: Settings, count: int) -> None:
         self.network, self._settings, self._layout = network, settings.estimator, observer.estimate
@@ -47,7 +53,8 @@ class EstimatorTrainer:
             read = network.read(network.encode(histories.index_select(0, rows)), ends)
             guess = read[0], read[1].unflatten(0, (-1, ends))
             truth = network.outputs(truths[rows])
-            loss = mse_loss(guess[0], truth[:, -1, physics]) + weight * mse_loss(guess[1], truth[:, -ends:, velocity])
+            loss = smooth_l1_loss(guess[0], truth[:, -1, physics], beta=_ROUNDED)
+            loss = loss + weight * mse_loss(guess[1], truth[:, -ends:, velocity])
             descend(self.optimizer, loss, self._workers)
             errors.append((torch.cat([guess[0], guess[1][:, -1]], 1).detach() - truth[:, -1]).abs().mean(0))
         error = self._layout.unpack((torch.stack(errors).mean(0) * network.outputs.spread).numpy())

@@ -87,10 +87,14 @@ class EstimatorNetwork(nn.Module):
 
 
 def _picks(end: int, count: int) -> Tensor:
-    """(4, count) weights that take, of the first `end` patches: the last but one, the last, the mean, and that of 3."""
+    """(4, count) weights that take, of the first `end` patches: the last but one, the last, the mean, and that of 3.
+
+    The mean fades at both ends. Otherwise the part of a stride that the history cuts off would read as weight.
+    """
+    taper = np.sin(np.pi * (np.arange(end) + 1) / (end + 1))
     picks = np.zeros((4, count), np.float32)
     picks[0, end - 2] = picks[1, end - 1] = 1
-    picks[2, :end], picks[3, max(end - 3, 0) : end] = 1 / end, 1 / min(end, 3)
+    picks[2, :end], picks[3, max(end - 3, 0) : end] = taper / taper.sum(), 1 / min(end, 3)
     return torch.from_numpy(picks)
 
 

@@ -18,13 +18,13 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 98_000_000  # robot-steps
+    steps: PositiveInt = 200_000_000  # robot-steps
     robots: PositiveInt = 1024
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2
     minibatches: PositiveInt = 8
     actor: Widths = (256, 128, 128)
-    critic: Widths = (192, 96, 64)
+    critic: Widths = (256, 128, 64)
     learning_rate: PositiveFloat = 8e-4
     entropy: NonNegativeFloat = 0.005
     anneal_from: Annotated[float, Field(ge=0, lt=1)] = 0.35  # progress from which both of those fade
@@ -63,6 +63,9 @@ class World:
 
     max_slope_deg: Annotated[float, Field(ge=0, le=30)] = 12.0
     slope_share: Share = 0.25
+    slippery_share: Share = 0.25  # of the floors, drawn again from the lowest quarter of the friction's range
+    strong_share: Share = 0.4  # of the robots with flawed motors, which err upward: or sound ones would read too light
+    retry_share: Share = 0.2  # of the courses, taken from those on which a robot has crashed
     push_speed: NonNegativeFloat = 0.5  # m/s
     push_interval_s: PositiveFloat = 8.0
     physics_interval_s: PositiveFloat = 20.0
@@ -74,24 +77,24 @@ class AgileWeights:
     """One for each function in `tasks/agile_rewards.py`."""
 
     alive: float = 1.0
-    progress: float = 2.0
+    progress: float = 2.8
     at_goal: float = 1.0
-    speeding: float = -3.0
+    speeding: float = -14.0
     turning: float = -0.5
     looking_away: float = -0.3
     moving_blind: float = -0.5
     stalling: float = -1.2
     close_shave: float = -1.2
-    crash: float = -200.0
+    crash: float = -300.0
 
 
 @dataclass(frozen=True, config=STRICT)
 class Agile:
     ppo: Ppo = Ppo()
     weights: AgileWeights = AgileWeights()
-    cruise_speed: PositiveFloat = 3.6  # m/s; going faster earns nothing
+    cruise_speed: PositiveFloat = 4.2  # m/s; going faster earns nothing
     obstacle_ramp_steps: PositiveInt = 8_000_000  # the cruise speed grows over these too
-    crash_ramp_steps: PositiveInt = 20_000_000  # a robot that fears crashes from the start never sets off
+    crash_ramp_steps: PositiveInt = 24_000_000  # one that fears crashes and speeding from the start never sets off
     stand_share: Share = 0.5  # of new robots, which first stand as the bridge makes them, up to a full history
     fusion_rate: NonNegativeFloat = 2.0  # the estimate's share of the policy's input is min(rate * progress, 1)
 
@@ -129,8 +132,8 @@ class Recovery:
 @dataclass(frozen=True, config=STRICT)
 class Estimator:
     patch_steps: PositiveInt = 5  # the history is encoded in patches of this many steps
-    encoder: Widths = (128, 64)
-    head: Widths = (64,)
+    encoder: Widths = (192, 96)
+    head: Widths = (96,)
     learning_rate: PositiveFloat = 1.5e-3
     l2: NonNegativeFloat = 1e-6
     velocity_weight: PositiveFloat = 25.0  # of its loss against that of the physics; odometry adds its errors up

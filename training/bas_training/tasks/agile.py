@@ -39,7 +39,7 @@ class AgileTask(Task):
         self.estimator = StreamingEstimator(estimator, self.observer, count)
         self.respawned: Ints = np.arange(count)  # in the last step
         self._senses = Senses(settings.spec, count, rng)
-        self._courses = courses.Courses(rng)
+        self._courses = courses.Courses(rng, count, settings.world.retry_share)
         self._obstacles = np.zeros((count, courses.SLOTS, obstacles.COLUMNS))
         self._target = np.zeros((count, 3))  # x, y, heading or NaN; in the base frame if steered
         self._steered = np.zeros(count, bool)
@@ -102,7 +102,8 @@ class AgileTask(Task):
             crashed=fell | (self._clearance < _MARGIN),
         )
         motion.resting = run.resting
-        weights = vars(agile.weights) | {"crash": agile.weights.crash * self.ramp(agile.crash_ramp_steps)}
+        fear = self.ramp(agile.crash_ramp_steps)
+        weights = vars(agile.weights) | {name: fear * getattr(agile.weights, name) for name in ("crash", "speeding")}
         reward = self.reward(agile_rewards, weights, run, 0.15 + 0.85 * self.ramp(self.settings.world.gait_ramp_steps))
 
         tick_s = self.settings.spec.tick_s
@@ -126,6 +127,7 @@ class AgileTask(Task):
             self.stand_left[self.respawned] = (luck < agile.stand_share) * steps * np.minimum(0.3 + length, 1.0)
             self.respawn(self.respawned, disorder=0.3)
         if ended.any():
+            self._courses.note_crashes(np.flatnonzero(run.crashed & ~fell & ~self._steered))
             self._begin(np.flatnonzero(ended))
         changing = self.now_and_then(_LIMIT_INTERVAL_S)
         self._draw_speed_limit(changing[~self._steered[changing]])
@@ -138,7 +140,7 @@ class AgileTask(Task):
         """Lay a new course around each of these robots, wherever it is."""
         rng, count, poses = self.rng, len(ids), self.robots.pose()[ids]
         density = self.ramp(self.settings.agile.obstacle_ramp_steps)
-        shapes, goals, headings = self._courses.draw(count, density)
+        shapes, goals, headings = self._courses.draw(ids, density)
         origins = poses - headings[:, None] * (0, 0, 1)
         shapes[..., :2] = frames.placed_at(origins[:, None], shapes[..., :2])
         shapes[..., obstacles.YAW] += origins[:, 2:]
@@ -162,5 +164,5 @@ class AgileTask(Task):
             self._obstacles[i] *= rng.random() < 0.5
 
     def _draw_speed_limit(self, ids: Ints) -> None:
-        kind, limit = self.rng.random(len(ids)), self.rng.uniform(0.2, 3.5, len(ids))
+        kind, limit = self.rng.random(len(ids)), self.rng.uniform(0.5, 1.85, len(ids)) ** 2
         self._speed_limit[ids] = np.select([kind < 0.07, kind < 0.3], [0.0, limit], np.inf)

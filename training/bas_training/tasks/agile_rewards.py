@@ -8,7 +8,8 @@ import numpy as np
 from bas_core.arrays import Bools, Floats
 from bas_core.signals import Goal
 
-_BRAKING = 2.5  # m/s² that the approach to a goal allows for
+_BRAKING = 3.0  # m/s² that the approach to a goal allows for
+_LOWEST_SCALE = 0.5  # m/s; down to this speed limit, an error counts as a share of the limit
 TURN_GAIN = 2.5  # rad/s asked for each rad of heading error
 _HEADING_RADIUS = 1.5  # m; nearer than this, a goal's heading counts
 
@@ -57,7 +58,7 @@ def progress(r: Run) -> Floats:
     top, left = np.minimum(r.goal.speed_limit, r.cruise_speed), np.maximum(r.distance - 0.15, 0.0)
     wanted = np.minimum(top, np.minimum(np.sqrt(2 * _BRAKING * left), 3 * left))
     shortfall = np.maximum(wanted - (r.velocity * r.direction).sum(1), 0.0)
-    return 1 - np.minimum(shortfall / np.maximum(top, 1.0), 1.5)
+    return 1 - np.minimum(shortfall / np.where(r.halted, 1.0, np.maximum(top, _LOWEST_SCALE)), 1.5)
 
 
 def at_goal(r: Run) -> Floats:
@@ -65,8 +66,11 @@ def at_goal(r: Run) -> Floats:
 
 
 def speeding(r: Run) -> Floats:
+    """Steep at the limit, so that even the peaks of a stride stay near it. Far above, braking must not cost a fall."""
     limit = r.goal.speed_limit
-    return np.clip((r.speed - limit) / np.clip(limit, 1.0, r.cruise_speed), 0.0, 0.4) + 0.1 * r.halted * r.speed
+    scale = np.where(r.halted, r.cruise_speed, np.clip(limit, _LOWEST_SCALE, r.cruise_speed))
+    excess = np.clip((r.speed - limit) / scale, 0.0, 1.0)
+    return np.minimum(excess, 0.15) + 0.05 * excess
 
 
 def turning(r: Run) -> Floats:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from bas_core import frames
-from bas_core.arrays import Floats
+from bas_core.arrays import Floats, Ints
 from bas_sim import obstacles
 from bas_sim.paper_course import draw_course, vary_shapes
 
@@ -13,22 +13,37 @@ SLOTS = 12
 _START_CLEARANCE = 0.5  # m from the middle of the trunk, which may face any way
 _GOAL_CLEARANCE = 0.35
 _KEPT, _USES = 4096, 4  # layouts; and how often one is used on average, since making it costs as much as 5 steps
+_HARD = 1024  # layouts that are kept for a retry
 
 
 class Courses:
-    def __init__(self, rng: np.random.Generator) -> None:
-        self._rng, self._asked, self._made = rng, 0, 0
-        self._slots, self._goals = np.zeros((_KEPT, SLOTS, obstacles.COLUMNS)), np.zeros((_KEPT, 2))
+    def __init__(self, rng: np.random.Generator, robots: int, retry_share: float) -> None:
+        self._rng, self._retry_share, self._asked, self._made, self._crashes = rng, retry_share, 0, 0, 0
+        # The hard layouts come after the others.
+        self._slots, self._goals = np.zeros((_KEPT + _HARD, SLOTS, obstacles.COLUMNS)), np.zeros((_KEPT + _HARD, 2))
+        self._in_use = np.zeros(robots, int)
 
-    def draw(self, count: int, density: float) -> tuple[Floats, Floats, Floats]:
+    def draw(self, ids: Ints, density: float) -> tuple[Floats, Floats, Floats]:
         """(N, SLOTS, 7) obstacles, each kept with chance `density`; (N, 2) goals; and the robots' headings."""
-        rng, self._asked = self._rng, self._asked + count
+        rng, count = self._rng, len(ids)
+        self._asked += count
         while self._made < max(self._asked / _USES, count):
             self._slots[self._made % _KEPT], self._goals[self._made % _KEPT] = _layout(rng)
             self._made += 1
         chosen = rng.integers(min(self._made, _KEPT), size=count)
+        if hard := min(self._crashes, _HARD):
+            retried = rng.random(count) < self._retry_share * min(4 * hard / _HARD, 1.0)
+            chosen[retried] = _KEPT + rng.integers(hard, size=retried.sum())
+        self._in_use[ids] = chosen
         slots = self._slots[chosen] * (rng.random((count, SLOTS, 1)) <= density)
         return slots, self._goals[chosen], rng.uniform(-1, 1, count) * np.where(rng.random(count) < 0.35, np.pi, 0.3)
+
+    def note_crashes(self, ids: Ints) -> None:
+        """A failed retry does not count, or layouts that cannot be run would crowd out the rest."""
+        for layout in self._in_use[ids]:
+            if layout < _KEPT:
+                place, self._crashes = _KEPT + self._crashes % _HARD, self._crashes + 1
+                self._slots[place], self._goals[place] = self._slots[layout], self._goals[layout]
 
 
 def _layout(rng: np.random.Generator) -> tuple[Floats, Floats]:

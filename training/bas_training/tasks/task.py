@@ -26,7 +26,7 @@ _REWARD_SCALE = 0.02  # keeps returns near 1 to 10
 HIDDEN_TERMS = (
     Term("height", 1, 0.28, 0.05),
     Term("side_load", 2, 0.0, 1.5, (1, -1)),
-    Term("strength", 1, 0.95, 0.1),
+    Term("strength", 1, 1.0, 0.1),
     Term("delay", 1, 0.01, 0.01),
 )
 
@@ -40,6 +40,9 @@ class Step:
 
 def draw_physics(rng: np.random.Generator, count: int, settings: Settings) -> Physics:
     physics = Physics.draw(rng, count, settings.spec.ranges)
+    low, high = settings.spec.ranges.friction
+    slippery = rng.random(count) < settings.world.slippery_share
+    physics.parameters[slippery, Parameter.FRICTION] = rng.uniform(low, low + (high - low) / 4, slippery.sum())
     # No steeper than half of what the floor's friction can hold.
     grip = np.arctan(physics.parameters[:, Parameter.FRICTION] / 2)
     angle = np.minimum(np.radians(settings.world.max_slope_deg) * np.sqrt(rng.random(count)), grip)
@@ -84,7 +87,9 @@ class Task(ABC):
         """New robots, standing, their joints up to `disorder` rad off and their trunks a third of that."""
         rng, count = self.rng, len(ids)
         self.robots.set_physics(ids, draw_physics(rng, count, self.settings))
-        self.robots.flaws.assign(ids, Flaws.draw(rng, count))
+        flaws, strong = Flaws.draw(rng, count), rng.random(count) < self.settings.world.strong_share
+        flaws.strength[strong] = 2 - flaws.strength[strong]
+        self.robots.flaws.assign(ids, flaws)
         pose = rng.uniform(-np.pi, np.pi, (count, 3)) * (0, 0, 1)
         size = disorder * rng.random((count, 1))
         q = np.where(self.stand_left[ids, None] > 0, go1.BRACED_POSE, go1.STANDING_POSE)

@@ -21,7 +21,8 @@ from bas_estimator.node import EstimatorNode
 from bas_ros import messages
 from bas_sim.robots import Robots
 from bas_sim.scene import Scene
-from bas_tools.benchmark.runner import Trial, run_batch
+from bas_tools.benchmark.rollout import Trial
+from bas_tools.benchmark.runner import run_batch
 from bas_tools.demo.processes import own_domain
 from bas_training.phases.phase import TRAINED, Phase
 from bas_training.settings import Settings

@@ -9,7 +9,8 @@ from bas_sim.arena import Arena
 from bas_sim.scene import Scene
 from bas_tools.benchmark.fleet import Fleet
 from bas_tools.benchmark.report import wilson_interval
-from bas_tools.benchmark.runner import Trial, run_batch
+from bas_tools.benchmark.rollout import Trial
+from bas_tools.benchmark.runner import run_batch
 from bas_tools.cli import main
 
 
@@ -37,7 +38,7 @@ def test_with_only_its_own_senses_it_mostly_arrives_and_knows_where_it_is(evalua
 
 def test_before_a_closed_pen_it_touches_nothing_and_reports_blocked(evaluate):
     figures = evaluate("--scene", "no-way-through", "--episodes", 3)
-    assert figures["timeout_pct"] == figures["blocked_pct"] == 100
+    assert figures["timeout_pct"] == figures["blocked_pct"] == 100 and figures["failures"]["stuck"] == 3
 
 
 def test_the_field_suite_runs_the_course_and_the_sprint_in_each_condition(evaluate):
@@ -55,6 +56,34 @@ def test_bas_agile_has_no_shield_and_keeps_a_speed_limit(evaluate):
     figures = evaluate("--suite", "nominal", "--episodes", 10, "--method", "bas-agile", "--max-speed", 1.5)
     assert figures["recovery_pct"] == 0
     assert 1.2 < figures["peak_speed"] < 2.0
+
+
+def test_random_draws_take_the_place_of_the_physics_but_not_of_the_velocity(evaluate):
+    figures = evaluate("--episodes", 6, "--method", "bas-random")
+    assert figures["payload_mae"] > 3 and figures["velocity_mae"] < 0.2
+
+
+@pytest.mark.parametrize(
+    ("kind", "scene"),
+    [
+        ("out_of_time", "{goals: [[50, 0]], time_limit: 1}"),
+        ("fell", "{goals: [[5, 0]], physics: {force: [0, 200], friction: 2}}"),
+        (
+            "hit_seen",
+            "{goals: [[9, 0]], physics: {friction: 0.02, force: [0, 0]}, events: [{time: 0, force: [30, 0]}],"
+            " obstacles: [{shape: box, at: [1.2, 0], size: [0.2, 6]}]}",
+        ),
+        (
+            "hit_unseen",
+            "{goals: [[9, 0]], physics: {friction: 0.02, force: [0, 0]}, events: [{time: 0, force: [-30, 0]}],"
+            " obstacles: [{shape: box, at: [-0.7, 0], size: [0.2, 6]}]}",
+        ),
+    ],
+)
+def test_a_failure_is_sorted_by_its_cause(evaluate, tmp_path, kind, scene):
+    (tmp_path / "scene.yaml").write_text(scene)
+    failures = evaluate("--scene", tmp_path / "scene.yaml", "--episodes", 1)["failures"]
+    assert failures[kind] == sum(failures.values()) == 1
 
 
 def test_the_table_shows_a_dash_for_a_mean_over_nothing(capsys):

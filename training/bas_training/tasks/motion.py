@@ -14,10 +14,6 @@ SPHERE_RADII = np.array([go1.HEAD_RADIUS, 0.09, 0.09, *np.repeat([0.04, 0.03, 0.
 class Motion:
     def __init__(self, robots: Robots) -> None:
         self._robots, count = robots, robots.count
-        self._bodies = robots.batch.bind("xpos")
-        self._thighs, self._calves = (
-            [robots.model.body(f"{leg}_{link}").id for leg in go1.LEGS] for link in ("thigh", "calf")
-        )
         self.feet: Floats = np.zeros((count, 4, 3))
         self.action = np.zeros((count, 12), np.float32)
         self.air_time = np.zeros((count, 4))
@@ -35,7 +31,7 @@ class Motion:
         self.velocity_in_base = np.einsum("nji,nj->ni", self.rotation, self.velocity)
         self.angular_velocity = robots.angular_velocity.copy()
         self.q, self.dq, self.torque = robots.q, robots.dq, robots.torque
-        self.hips, self.knees = self._bodies[:, self._thighs], self._bodies[:, self._calves]
+        self.hips, self.knees = robots.hips, robots.knees
         feet = robots.feet
         self.foot_velocity, self.feet = (feet - self.feet) / tick_s, feet
         self.contacts = robots.foot_force > CONTACT_FORCE

@@ -1,6 +1,7 @@
 """The motors: their PD loop, torque-speed curve and friction."""
 
 import numba
+import numpy as np
 
 from bas_core import go1
 from bas_core.arrays import Bools, Floats, Ints
@@ -11,6 +12,12 @@ _STICKING_SPEED = 0.5  # rad/s; friction fades in up to it, which keeps training
 
 # The second axis of a command array, (N, 4, 12).
 TARGET, KP, KD, FEED_FORWARD = range(4)
+
+
+@numba.njit(cache=True, fastmath=True, inline="always")
+def available_torque(wanted: Floats, dq: Floats, rated: Floats, no_load_speed: Floats) -> Floats:
+    """The torque-speed curve, for numbers or arrays. It limits only a motor that drives, and not one that brakes."""
+    return rated * np.minimum(np.maximum((1 - np.abs(dq) / no_load_speed) / _FADE, wanted * dq <= 0), 1.0)
 
 
 @numba.njit(cache=True, fastmath=True)
@@ -44,9 +51,7 @@ def apply_torques(
         for j in range(12):
             q, dq = qpos[i, qpos_index[j]] + offset[i, j], qvel[i, qvel_index[j]]
             wanted = command[KP, j] * (command[TARGET, j] - q) - command[KD, j] * dq + command[FEED_FORWARD, j]
-            limit = _RATED[j]
-            if wanted * dq > 0:
-                limit *= min(max((1 - abs(dq) / _NO_LOAD_SPEED[j]) / _FADE, 0.0), 1.0)
+            limit = available_torque(wanted, dq, _RATED[j], _NO_LOAD_SPEED[j])
             torque[i, j] = strength[i, j] * min(max(wanted, -limit), limit)
             drag = friction[i, j] * min(max(dq / _STICKING_SPEED, -1.0), 1.0)
             applied[i, qvel_index[j]] = torque[i, j] - drag

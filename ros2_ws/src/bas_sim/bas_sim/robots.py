@@ -42,13 +42,14 @@ class Robots:
 
         self._qpos, self._qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
         self._applied, self._sensors = self.batch.bind("qfrc_applied"), self.batch.bind("sensordata")
-        self._sites = self.batch.bind("site_xpos")
+        self._sites, self._bodies = self.batch.bind("site_xpos"), self.batch.bind("xpos")
         self._trunk = model.body("trunk").id
         self._soles = [model.site(f"{leg}_sole").id for leg in go1.LEGS]
         joints = [model.joint(name) for name in go1.JOINT_NAMES]
         self._q_index = np.array([joint.qposadr[0] for joint in joints])
         self._dq_index = np.array([joint.dofadr[0] for joint in joints])
-        self._calf_geoms = [np.flatnonzero(model.geom_bodyid == joint.bodyid[0]) for joint in joints[2::3]]
+        self._thighs, self._calves = ([joint.bodyid[0] for joint in joints[link::3]] for link in (1, 2))
+        self._calf_geoms = [np.flatnonzero(model.geom_bodyid == calf) for calf in self._calves]
         self._commands, self._earlier_commands = np.zeros((2, count, 4, 12))
         self._yaw_error, self._rested, self._step_s = np.zeros(count), False, model.opt.timestep
         self._floor_tilt = np.tile([1.0, 0.0, 0.0, 0.0], (count, 1))
@@ -72,6 +73,15 @@ class Robots:
     def feet(self) -> Floats:
         """(N, 4, 3) the centres of the feet."""
         return self._sites[:, self._soles]
+
+    @property
+    def hips(self) -> Floats:
+        """(N, 4, 3) where the thighs begin."""
+        return self._bodies[:, self._thighs]
+
+    @property
+    def knees(self) -> Floats:
+        return self._bodies[:, self._calves]
 
     @property
     def hit(self) -> Bools:

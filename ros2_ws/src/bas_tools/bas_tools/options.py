@@ -60,6 +60,11 @@ def print_figures(figures: dict[str, Any], as_json: bool) -> None:
     print(json.dumps(figures) if as_json else "\n".join(lines), flush=True)
 
 
+def rounded(**figures: Any) -> dict[str, Any]:
+    """As plain numbers, to three places."""
+    return {name: it if it is None or isinstance(it, int) else round(float(it), 3) for name, it in figures.items()}
+
+
 def side_by_side(columns: dict[str, dict[str, Any]]) -> str:
     rows = {"": list(columns)} | {key: [it[key] for it in columns.values()] for key in next(iter(columns.values()))}
     return "\n".join(

@@ -1,6 +1,7 @@
 """The stages of the stack, driving every robot of an arena."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +19,17 @@ from bas_sim.arena import Arena
 from bas_tools.benchmark.sensing import Sensing
 
 
+@dataclass(frozen=True)
+class Thought:
+    """What the stages made of one tick."""
+
+    estimate: Estimate
+    rays: Rays
+    goal: Goal
+    decision: Decision
+    targets: Floats  # (N, 12) for the joints
+
+
 class Fleet:
     def __init__(
         self,
@@ -26,12 +38,13 @@ class Fleet:
         sensing: Sensing,
         shield: ShieldSettings,
         chart: ObstacleMemory | None = None,
+        guesser: np.random.Generator | None = None,
     ) -> None:
         """As on the robot, it first stands, and looks, until the history is full.
 
-        `chart` gets every scan too.
+        `chart` gets every scan too. With a `guesser`, its draws take the place of the estimated physics.
         """
-        self._robots, self._sensing = arena.robots, sensing
+        self._robots, self._sensing, self._guesser = arena.robots, sensing, guesser
         self._spec, self._observer = spec, observer = bundle.spec, bundle.observer
         count = arena.robots.count
         self._active: Bools = np.ones(count, bool)
@@ -51,13 +64,14 @@ class Fleet:
             self.odometry.update(state, None, spec.tick_s)
             self._look(self._active)
 
-    def think(
-        self, active: Bools, aim: Callable[[Floats, Floats, Rays, Estimate], Goal]
-    ) -> tuple[Floats, Estimate, Decision]:
-        """One tick's (N, 12) joint targets. `aim` gets the (N, 3) poses and twists as believed, and the rest."""
+    def think(self, active: Bools, aim: Callable[[Floats, Floats, Rays, Estimate], Goal]) -> Thought:
+        """`aim` gets the (N, 3) poses and twists as believed, and the rest."""
         spec, observer, state = self._spec, self._observer, self._robots.sense()
         frame, self._active[:] = observer.for_history(state), active
         estimate = self._estimator.update(frame)
+        if self._guesser:
+            low, high = spec.ranges.physics_bounds()
+            estimate = replace(estimate, physics=self._guesser.uniform(low, high, estimate.physics.shape))
         self.odometry.update(state, estimate.velocity, spec.tick_s)
         self._look(active)
         pose, twist = self._sensing.locate(self.odometry), planar_twist(state, estimate)
@@ -65,7 +79,8 @@ class Fleet:
         self._excused = nose_to_nose(rays, spec.rays)
         goal = aim(pose, twist, rays, estimate)
         decision = self._shield.decide(twist, goal, rays, estimate)
-        return observer.targets(self._controller.act(frame, goal, rays, estimate, decision)), estimate, decision
+        targets = observer.targets(self._controller.act(frame, goal, rays, estimate, decision))
+        return Thought(estimate, rays, goal, decision, targets)
 
     def _look(self, active: Bools) -> None:
         if arrived := self._sensing.look(self.odometry, self.now, active, self._excused):

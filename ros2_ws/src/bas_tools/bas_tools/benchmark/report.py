@@ -8,6 +8,7 @@ import numpy as np
 from bas_core.arrays import Bools
 from bas_sim import field
 from bas_sim.judge import Outcome
+from bas_tools.benchmark.failures import KINDS
 from bas_tools.benchmark.runner import ERRORS, Results
 from bas_tools.options import side_by_side
 
@@ -22,6 +23,7 @@ _ROWS = {
     "blocked_pct": ("Reported blocked", "%"),
     "hopeless_pct": ("  and would give up", "%"),
     "blind_pct": ("Stopped as blind", "%"),
+    "slowed_pct": ("Slowed by the shield", "%"),
     "recovery_pct": ("Recovery policy drove", "%"),
     "payload_mae": ("Payload error", "kg"),
     "friction_mae": ("Friction error", ""),
@@ -53,6 +55,8 @@ def summarise(results: Results) -> dict[str, Any]:
         figures |= {f"{name}_pct": 100 * hits / count, f"{name}_pct_interval": wilson_interval(hits, count)}
     figures["peak_speed"] = mean(results.peak_speed[reached].sum(), reached.sum())
     figures["time_to_goal"] = mean(results.time_to_goal[reached].sum(), reached.sum())
+    figures["failures"] = {kind: int((results.failure == index).sum()) for index, kind in enumerate(KINDS)}
+    figures["slowed_pct"] = mean(100 * results.slowed_ticks.sum(), results.ticks.sum())
     figures["recovery_pct"] = mean(100 * results.recovery_ticks.sum(), results.ticks.sum())
     for name, total in zip(ERRORS, results.error_sums.sum(axis=0), strict=True):
         figures[name] = mean(total, results.scored_ticks.sum())
@@ -91,6 +95,8 @@ def table(figures: dict[str, Any]) -> str:
         interval = figures.get(f"{key}_interval")
         bounds = "  (95%: {:.2f} to {:.2f})".format(*interval) if interval else ""
         lines.append(f"{label:<22}{value:>8} {unit}{bounds}".rstrip())
+    if failed := [f"{count} {kind.replace('_', ' ')}" for kind, count in figures["failures"].items() if count]:
+        lines.append(f"{'Failures':<22}{', '.join(failed)}")
     if "conditions" in figures:
         lines += ["", side_by_side(figures["conditions"])]
     return "\n".join(lines)

@@ -19,7 +19,7 @@ from bas_sim.conditions import Flaws
 from bas_sim.depth_camera import IMAGE_SIZE, DepthCamera, Stereo
 from bas_sim.obstacles import exact_scan
 
-_PAPER_FOV, _PAPER_RANGE = np.pi / 2, 6.0
+PAPER_FOV, _PAPER_RANGE = np.pi / 2, 6.0
 _MOUNT_ERROR = math.radians(2)
 
 
@@ -55,7 +55,7 @@ class ExactSensing:
 
     def look(self, odometry: Odometry, time_s: float, active: Bools, excused: Bools) -> tuple[Scan, Ints] | None:
         ids = np.flatnonzero(active)
-        pose, fov = self._arena.robots.pose()[ids], np.full(len(ids), _PAPER_FOV)
+        pose, fov = self._arena.robots.pose()[ids], np.full(len(ids), PAPER_FOV)
         return Scan.of_ranges(pose, fov, exact_scan(self._arena.obstacles[ids], pose, fov, _PAPER_RANGE)), ids
 
 

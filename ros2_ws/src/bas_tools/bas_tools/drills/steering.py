@@ -18,6 +18,7 @@ from bas_sim.arena import Arena
 from bas_tools.benchmark.batches import in_batches
 from bas_tools.benchmark.fleet import Fleet
 from bas_tools.benchmark.sensing import OnboardSensing
+from bas_tools.options import rounded
 
 _SPEED_TOLERANCE, _TURN_TOLERANCE = 0.2, 0.3  # m/s and rad/s
 _LOWEST, _HIGHEST = (-0.6, -0.5, -1.5), (2.0, 0.5, 1.5)  # of the twists that are drawn
@@ -40,7 +41,7 @@ def run(models: Path, wall: bool, seeds: range, show_progress: bool = False) -> 
         for name, values in {"speed_error": speed_error, "turn_error": turn_error, "coasted": coasted}.items():
             figures |= {f"{name}_median": np.median(values), f"{name}_p99": np.percentile(values, 99)}
             figures |= {f"{name}_max": values.max()}
-    return {name: round(np.array(value).item(), 3) for name, value in figures.items()}
+    return rounded(**figures)
 
 
 class _Driven:
@@ -60,7 +61,7 @@ class _Driven:
             return self.steering.goal(asked, twist, rays, estimate)
 
         for _ in range(round(seconds / spec.tick_s)):
-            robots.drive(spec.tick_s, self._fleet.think(~robots.fallen, aim)[0], spec.kp, spec.kd)
+            robots.drive(spec.tick_s, self._fleet.think(~robots.fallen, aim).targets, spec.kp, spec.kd)
             poses.append(robots.pose())
         return np.array(poses)
 

@@ -1,6 +1,7 @@
-"""Measure the safety rules and the ray predictor in simulation."""
+"""Measure the safety rules, the gait, adaptation and the ray predictor in simulation."""
 
 import argparse
+import importlib
 import json
 import sys
 from pathlib import Path
@@ -9,6 +10,13 @@ from typing import Any
 from bas_tools.options import add_bundle_options, number, print_figures, side_by_side
 
 EXTRA = "sim"
+_TABLES = {  # drills that have no options of their own
+    "drop": "how fast the payload's estimate follows when 8 kg fall off in mid-run",
+    "gait": "torques, action rate and foot lift at three speeds",
+    "limits": "how well speed limits are kept, and whether lower ones are as safe",
+    "margins": "how far from an obstacle the shield steps in, by load and floor",
+    "stand": "creep and trembling over a minute of standing",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,13 +30,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     steering.add_argument("--wall", action="store_true", help="instead, drive at full speed straight at a wall")
     rays = drills.add_parser("rays", help="the ray predictors' errors on cameras and shapes that are new to them")
     rays.add_argument("--mujoco", action="store_true", help="take the pictures with MuJoCo's renderer; it needs OpenGL")
-    for drill in (braking, steering, rays):
+    tables = [drills.add_parser(name, help=meaning) for name, meaning in _TABLES.items()]
+    for drill in (braking, steering, rays, *tables):
         drill.add_argument("--episodes", type=number(int, 1, 100_000), default=1000, metavar="N", help="default: 1000")
         drill.add_argument("--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="of the first episode")
     soak = drills.add_parser("soak", help="a long run of goals in the real graph")
     soak.add_argument("--minutes", type=number(float, 0.1, 1440), default=30.0, metavar="M", help="default: 30")
     soak.add_argument("--record", type=Path, metavar="DIR", help="write a bag into this new folder")
-    for drill in (reactions, braking, steering, rays, soak):
+    for drill in (reactions, braking, steering, rays, soak, *tables):
         add_bundle_options(drill)
 
 
@@ -38,29 +47,21 @@ def run(args: argparse.Namespace) -> int:
     Bundle(args.models).check()
     if args.drill == "reactions":
         return _reactions(args)
-    if args.drill == "rays":
-        return _rays(args)
-    if args.drill == "braking":
-        from bas_tools.drills import braking
-
-        figures = braking.run(args.models, args.speed, range(args.seed, args.seed + args.episodes), sys.stderr.isatty())
-    elif args.drill == "steering":
-        from bas_tools.drills import steering
-
-        figures = steering.run(args.models, args.wall, range(args.seed, args.seed + args.episodes), sys.stderr.isatty())
-    else:
+    if args.drill == "soak":
         from bas_tools.drills import soak
 
         figures = soak.run(args.models, args.minutes, args.record, sys.stderr.isatty())
-    print_figures(figures, args.json)
-    return int(bool(figures.get("fault")))
-
-
-def _rays(args: argparse.Namespace) -> int:
-    from bas_tools.drills import rays
-
-    figures = rays.run(args.models, args.mujoco, range(args.seed, args.seed + args.episodes), sys.stderr.isatty())
-    print(json.dumps(figures) if args.json else side_by_side(figures))
+        print_figures(figures, args.json)
+        return int(bool(figures.get("fault")))
+    own = [getattr(args, name) for name in ("speed", "wall", "mujoco") if name in args]
+    seeds = range(args.seed, args.seed + args.episodes)
+    figures = importlib.import_module(f"bas_tools.drills.{args.drill}").run(
+        args.models, *own, seeds, sys.stderr.isatty()
+    )
+    if args.drill in ("braking", "steering") or args.json:
+        print_figures(figures, args.json)
+    else:
+        print(side_by_side(figures))
     return 0
 
 

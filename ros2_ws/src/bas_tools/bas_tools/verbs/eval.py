@@ -22,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--method",
         type=str.lower,
-        choices=("bas", "bas-agile", "bas-direct"),
+        choices=("bas", "bas-agile", "bas-direct", "bas-random"),
         default="bas",
-        help="bas-agile has no shield; bas-direct takes no detours",
+        help="bas-agile has no shield; bas-direct takes no detours; bas-random has random draws for its estimate",
     )
     parser.add_argument("--robot-model", type=Path, metavar="FILE", help="an MJCF of a Go1 to use in place of ours")
     add_predictor_option(parser)
@@ -36,15 +36,14 @@ def run(args: argparse.Namespace) -> int:
     from bas_sim.scene import load_scene
     from bas_sim.world import full_world
     from bas_tools.benchmark import report, runner
+    from bas_tools.benchmark.rollout import Trial
 
     # Refuse bad input now, not from inside a worker.
     source = load_scene(args.scene) if args.scene else args.suite or "paper"
     Bundle(args.models, args.provider).check()
     full_world(0, args.robot_model)
 
-    trial = runner.Trial(
-        args.models, source, args.method, args.max_speed, args.robot_model, args.predictor, args.provider
-    )
+    trial = Trial(args.models, source, args.method, args.max_speed, args.robot_model, args.predictor, args.provider)
     seeds, show_progress = range(args.seed, args.seed + args.episodes), sys.stderr.isatty()
     results = runner.run(trial, seeds, show_progress)
     if source == "field":

@@ -26,7 +26,7 @@ class Ppo:
     actor: Widths = (256, 128, 128)
     critic: Widths = (256, 128, 64)
     learning_rate: PositiveFloat = 8e-4
-    entropy: NonNegativeFloat = 0.005
+    entropy: NonNegativeFloat = 0.003
     anneal_from: Annotated[float, Field(ge=0, lt=1)] = 0.35  # progress from which both of those fade
     initial_std: PositiveFloat = 0.8
     gamma: Share = 0.99

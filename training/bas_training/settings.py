@@ -51,6 +51,7 @@ class GaitWeights:
     crossed_legs: float = -6.0
     dragging: float = -0.05
     air_time: float = 3.0
+    low_steps: float = -15.0
     off_trot: float = -0.06
     fidgeting: float = -0.012
     lifted_at_rest: float = -0.12

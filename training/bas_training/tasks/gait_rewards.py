@@ -73,6 +73,11 @@ def air_time(m: Motion) -> Floats:
     return ((np.minimum(m.landed_after, 0.22) - 0.11) * (m.landed_after > 0)).sum(1) * ~m.resting
 
 
+def low_steps(m: Motion) -> Floats:
+    """Shuffling keeps the speed steadiest, and trips on the first cable."""
+    return (_short_of(0.06, m.step_height) * (m.landed_after > 0)).sum(1) * ~m.resting
+
+
 def off_trot(m: Motion) -> Floats:
     hanging = (m.air_time > 0.45).sum(1)
     return ((m.contacts[:, [0, 1]] != m.contacts[:, [3, 2]]).sum(1) + 4 * hanging).astype(float)

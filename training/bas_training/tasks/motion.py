@@ -16,7 +16,7 @@ class Motion:
         self._robots, count = robots, robots.count
         self.feet: Floats = np.zeros((count, 4, 3))
         self.action = np.zeros((count, 12), np.float32)
-        self.air_time = np.zeros((count, 4))
+        self.air_time, self.step_height = np.zeros((2, count, 4))  # the height is that of its latest swing
         self.resting = np.zeros(count, bool)  # the task sets it: the robot should be standing still
 
     def restart(self, ids: Ints) -> None:
@@ -35,6 +35,7 @@ class Motion:
         feet = robots.feet
         self.foot_velocity, self.feet = (feet - self.feet) / tick_s, feet
         self.contacts = robots.foot_force > CONTACT_FORCE
+        self.step_height = np.maximum(self.step_height * (self.air_time > 0), feet[..., 2] - go1.FOOT_RADIUS)
         self.landed_after = self.air_time * self.contacts
         self.air_time = (self.air_time + tick_s) * ~self.contacts
 

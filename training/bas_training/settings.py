@@ -156,6 +156,8 @@ class Value:
     td_lambda: Share = 0.95
     ramp_steps: PositiveInt = 10  # before a crash, over which the danger rises
     takeover_interval_s: PositiveFloat = 2.5
+    tailwind_interval_s: PositiveFloat = 2.5
+    tailwind: NonNegativeFloat = 4.0  # m/s², for up to 0.4 s
 
 
 @dataclass(frozen=True, config=STRICT)

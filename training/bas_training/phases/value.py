@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 import torch
 
+from bas_core.arrays import Bools
 from bas_core.controller import Controller
 from bas_core.observations import planar_twist
 from bas_core.signals import Decision
@@ -16,18 +17,22 @@ from bas_training.phases.phase import Phase
 from bas_training.symmetry import tie_mlp
 from bas_training.tasks.agile import AgileTask
 
+_RUNNING = 1.5  # m/s
+
 
 class Collector:
-    """Now and then the recovery policy takes over, with a random twist.
+    """Now and then the recovery policy takes over, with a random twist, or a tailwind speeds the robot up.
 
     The agile policy slows where it senses danger, so from its rollouts alone the value would learn that slow is
-    dangerous. The twist search needs to know what a twist causes.
+    dangerous. The twist search needs to know what a twist causes. A laden robot, likewise, would only be seen running
+    fast where that is safe.
     """
 
     def __init__(self, task: AgileTask, networks: Networks) -> None:
         self._task, self._settings = task, task.settings.value
         self._controller = Controller(task.observer, networks.running("agile"), networks.running("recovery"))
         self._takeover_left_s, self._twist = np.zeros(task.count), np.zeros((task.count, 3))
+        self._tailwind_left_s = np.zeros(task.count)
         self._observation = self._observe()
 
     def collect(self) -> reach_avoid.Rollout:
@@ -38,7 +43,7 @@ class Collector:
             self._twist[ids] = task.rng.uniform((-0.4, -1, -1), 1, (len(ids), 3)) * task.settings.spec.max_twist
             taken = self._takeover_left_s > 0
             decision = Decision(np.zeros(task.count), task.goal.speed_limit, taken, np.zeros_like(taken), self._twist)
-            on_policy = ~taken & (task.stand_left <= 0)
+            on_policy = ~taken & ~self._blow() & (task.stand_left <= 0)
             speed = np.linalg.norm(task.truth.velocity[:, :2], axis=1)
             distance = np.linalg.norm(task.goal.in_base, axis=1) * (task.goal.speed_limit > 0)
             step = task.step(self._controller.act(task.frame, task.goal, task.rays, task.estimate, decision))
@@ -47,6 +52,18 @@ class Collector:
             observations.append(self._observation)
             ticks.append((reach_avoid.goal_margin(distance, speed), on_policy, step.failed, step.timed_out))
         return reach_avoid.Rollout(np.array(observations), *(np.array(part) for part in zip(*ticks, strict=True)))
+
+    def _blow(self) -> Bools:
+        """One tick of tailwind, for robots that run. Returns those that had it."""
+        task, tick_s = self._task, self._task.settings.spec.tick_s
+        ids = task.now_and_then(self._settings.tailwind_interval_s)
+        self._tailwind_left_s[ids] = task.rng.uniform(0.1, 0.4, len(ids))
+        velocity = task.robots.velocity[:, :2]
+        speed = np.linalg.norm(velocity, axis=1)
+        blown = (self._tailwind_left_s > 0) & (speed > _RUNNING) & (speed < task.settings.agile.cruise_speed)
+        velocity[blown] *= 1 + self._settings.tailwind * tick_s / speed[blown, None]
+        self._tailwind_left_s -= tick_s
+        return blown
 
     def _observe(self) -> np.ndarray:
         task = self._task

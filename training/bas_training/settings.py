@@ -47,13 +47,13 @@ class GaitWeights:
     crouching: float = -5.0
     splay: float = -0.4
     out_of_range: float = -0.5
-    low_knees: float = -10.0
+    low_knees: float = -20.0
     crossed_legs: float = -6.0
     dragging: float = -0.05
     air_time: float = 3.0
     low_steps: float = -15.0
     off_trot: float = -0.06
-    fidgeting: float = -0.012
+    fidgeting: float = -0.022
     lifted_at_rest: float = -0.12
     pose_at_rest: float = -0.1
 
@@ -65,7 +65,7 @@ class World:
     max_slope_deg: Annotated[float, Field(ge=0, le=30)] = 12.0
     slope_share: Share = 0.25
     slippery_share: Share = 0.25  # of the floors, drawn again from the lowest quarter of the friction's range
-    strong_share: Share = 0.4  # of the robots with flawed motors, which err upward: or sound ones would read too light
+    strong_share: Share = 0.5  # of the robots with flawed motors, which err upward: or sound ones would read too light
     retry_share: Share = 0.2  # of the courses, taken from those on which a robot has crashed
     push_speed: NonNegativeFloat = 0.5  # m/s
     push_interval_s: PositiveFloat = 8.0
@@ -162,7 +162,7 @@ class Value:
 
 @dataclass(frozen=True, config=STRICT)
 class Finetune:
-    steps: PositiveInt = 5_000_000
+    steps: PositiveInt = 3_000_000
     walking_share: Share = 0.3  # of the robots, which follow random twists as for cmd_vel
     horizon: PositiveInt = 48
     sample_share: Annotated[float, Field(gt=0, le=1)] = 0.3

@@ -1,4 +1,7 @@
-"""Phase 3: the estimator again, on histories that the whole system writes: standing, running and walking."""
+"""Phase 3: the estimator again, on histories that the whole system writes: standing, running and walking.
+
+Its physics is exact. The shortcuts of the other phases make a payload read 0.2 kg too light.
+"""
 
 from dataclasses import replace
 
@@ -24,7 +27,7 @@ def finetune_estimator(phase: Phase) -> None:
     trainer = EstimatorTrainer(networks.estimator, observer, settings, count)
     parts: Parts = {"estimator": networks.estimator, "optimizer": trainer.optimizer}
     progress, rng = phase.resume(parts)
-    task = AgileTask.at_full_difficulty(settings, rng, networks.estimator)
+    task = AgileTask.at_full_difficulty(settings, rng, networks.estimator, exact=True)
     shield = Shield(observer, networks.running("value"), settings.shield, count)
     controller = Controller(observer, networks.running("agile"), networks.running("recovery"))
     walk, walkers = np.full((count, 3), np.nan), round(finetune.walking_share * count)

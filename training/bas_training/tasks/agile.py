@@ -34,8 +34,9 @@ class AgileTask(Task):
         rng: np.random.Generator,
         estimator: EstimatorNetwork,
         steps_done: int = 0,
+        exact: bool = False,
     ) -> None:
-        super().__init__(settings, count, rng, steps_done)
+        super().__init__(settings, count, rng, steps_done, exact)
         self.estimator = StreamingEstimator(estimator, self.observer, count)
         self.respawned: Ints = np.arange(count)  # in the last step
         self._senses = Senses(settings.spec, count, rng)
@@ -56,10 +57,10 @@ class AgileTask(Task):
 
     @classmethod
     def at_full_difficulty(
-        cls, settings: Settings, rng: np.random.Generator, estimator: EstimatorNetwork
+        cls, settings: Settings, rng: np.random.Generator, estimator: EstimatorNetwork, exact: bool = False
     ) -> "AgileTask":
         """One worker's robots, with every curriculum at its end."""
-        return cls(settings, settings.each(settings.agile.ppo.robots), rng, estimator, steps_done=sys.maxsize)
+        return cls(settings, settings.each(settings.agile.ppo.robots), rng, estimator, sys.maxsize, exact)
 
     def sense(self) -> None:
         """Set `state`, `frame`, `goal`, `rays`, `estimate` and `truth` for this tick. `observe` calls it."""

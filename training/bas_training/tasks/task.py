@@ -15,7 +15,7 @@ from bas_core.observations import Observer
 from bas_core.signals import Parameter
 from bas_sim.conditions import Flaws, Physics
 from bas_sim.robots import Robots
-from bas_sim.world import fast_world
+from bas_sim.world import fast_world, full_world
 from bas_training.settings import Settings
 from bas_training.tasks import gait_rewards
 from bas_training.tasks.motion import Motion
@@ -53,12 +53,15 @@ def draw_physics(rng: np.random.Generator, count: int, settings: Settings) -> Ph
 
 
 class Task(ABC):
-    def __init__(self, settings: Settings, count: int, rng: np.random.Generator, steps_done: int = 0) -> None:
+    def __init__(
+        self, settings: Settings, count: int, rng: np.random.Generator, steps_done: int = 0, exact: bool = False
+    ) -> None:
+        """`exact` physics is the benchmark's, which takes four times as long."""
         self.settings, self.count, self.rng = settings, count, rng
         self.steps_done = steps_done  # over all workers; it drives the curricula
         self.observer = Observer(settings.spec)
         self.actor_layout, self.critic_layout = self.layouts(self.observer)
-        self.robots = Robots(fast_world(), count, rng)
+        self.robots = Robots(full_world(0) if exact else fast_world(), count, rng)
         self.motion = Motion(self.robots)
         self.stand_left = np.zeros(count, int)  # ticks that a robot is still held in the bridge's `stand`
         self._statistics: dict[str, list[float]] = defaultdict(list)

@@ -15,7 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from bas_bringup import SHIPPED_MODELS
 from bas_core.bundle import NETWORKS, Bundle, input_shape
-from bas_core.validation import parse
+from bas_core.validation import parse, plain
 from bas_training import checkpoint
 from bas_training.phases.phase import TRAINED, Phase
 from bas_training.presets import PRESETS
@@ -123,6 +123,10 @@ def test_a_bad_option_is_refused_before_anything_is_written(monkeypatch, tmp_pat
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert cause in refusal("train", "--out", tmp_path / "run", *arguments)
     assert not (tmp_path / "run").exists()
+
+
+def test_the_shipped_preset_is_what_the_shipped_bundle_ended_on():
+    assert Bundle(SHIPPED_MODELS).manifest.training["settings"] == plain(overridden(Settings(), PRESETS["shipped"]))
 
 
 def test_the_shipped_checkpoints_are_those_of_the_shipped_bundle():

@@ -3,6 +3,7 @@
 from bas_core.errors import BadInputError, unknown
 
 PRESETS: dict[str, tuple[str, ...]] = {
+    "shipped": (),  # the defaults
     "quick": (
         "agile.ppo.steps=40e6",
         "agile.obstacle_ramp_steps=6e6",
@@ -11,7 +12,7 @@ PRESETS: dict[str, tuple[str, ...]] = {
         "recovery.ppo.steps=10e6",
         "recovery.imitation_share=0.08",
         "value.steps=5e6",
-        "finetune.steps=2e6",
+        "finetune.steps=1e6",
         "rays.steps=24e3",
     ),
 }

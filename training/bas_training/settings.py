@@ -18,7 +18,7 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 200_000_000  # robot-steps
+    steps: PositiveInt = 94_000_000  # robot-steps
     robots: PositiveInt = 1024
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2
@@ -144,7 +144,7 @@ class Estimator:
 
 @dataclass(frozen=True, config=STRICT)
 class Value:
-    steps: PositiveInt = 16_000_000
+    steps: PositiveInt = 12_000_000
     horizon: PositiveInt = 96  # ticks in a rollout
     replay: PositiveInt = 70  # rollouts that are kept
     reuse: PositiveInt = 5  # of those, how many are learned from after each new one

@@ -11,7 +11,9 @@ EXTRA = "train"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run's folder; new or empty")
     parser.add_argument("--resume", action="store_true", help="go on with the run in DIR from its checkpoints")
-    parser.add_argument("--preset", type=str.lower, help="quick: under an hour on two cores")
+    parser.add_argument(
+        "--preset", type=str.lower, help="shipped (default): our bundle's recipe; quick: an hour on two cores"
+    )
     parser.add_argument(
         "--phase", type=str.lower, help="only this one: agile, recovery, value, finetune, rays or export"
     )

@@ -31,8 +31,9 @@ Network = Callable[[Floats], Floats]
 
 @dataclass(frozen=True, config=STRICT)
 class ShieldSettings:
-    slow_above: Risk = -0.9  # above this value, the agile policy must slow down
-    slow_speed: PositiveFloat = 1.2  # to this many m/s
+    slow_above: Risk = -0.78  # above this value, the agile policy must slow down
+    slow_per_kg: NonNegativeFloat = 0.08  # a crash's chance counts so much more for each kg, as its energy does
+    slow_speed: PositiveFloat = 1.8  # to this many m/s
     slow_for_s: NonNegativeFloat = 0.5  # until the value has been lower for so long
     threshold: Risk = 0.0  # above this value, the recovery policy takes over
     hysteresis: NonNegativeFloat = 0.1  # and hands back this far below it

@@ -8,11 +8,17 @@ import numpy as np
 from bas_core.arrays import Bools, Floats, Ints, doubles
 from bas_core.bundle import Network, ShieldSettings
 from bas_core.observations import Observer
-from bas_core.signals import Decision, Estimate, Goal, Rays
+from bas_core.signals import Decision, Estimate, Goal, Parameter, Rays
 
 _GRID = (8, 3, 9)  # candidate forward speeds, sideways speeds and yaw rates
 CANDIDATES = math.prod(_GRID)
 _LOOK_AHEAD_S = 0.3
+
+
+@numba.njit(cache=True, inline="always")
+def weighed(value: Floats, payload: Floats, per_kg: float) -> Floats:
+    """What is held against `slow_above`: the value, its distance from safety stretched by the load. Also for arrays."""
+    return np.minimum((value + 1) * (1 + per_kg * np.maximum(payload, 0.0)) - 1, 1.0)
 
 
 class Shield:
@@ -21,7 +27,10 @@ class Shield:
         self._recovering, self._since_risk_s = np.zeros(count, bool), np.full(count, np.inf)
         self._no_walk, self._safe = np.full((count, 3), np.nan), float(settings.threshold - settings.hysteresis)
         rule = (settings.threshold, self._safe, settings.slow_above, settings.slow_speed, settings.slow_for_s)
-        self._rule, self._caution = np.array([*rule, observer.spec.tick_s]), float(settings.caution)
+        self._rule, self._caution = (
+            np.array([*rule, settings.slow_per_kg, observer.spec.tick_s]),
+            float(settings.caution),
+        )
         forward, sideways, turn = observer.spec.max_twist
         axes = (
             np.linspace(-forward * 0.4, forward, _GRID[0]),  # backwards is blind, so it is slow
@@ -33,15 +42,16 @@ class Shield:
         self._inputs = np.zeros((CANDIDATES, observer.value.size), np.float32)
         self._twist_at = observer.value["twist"].start
         # Run it all once now, so that no tick waits for the compiler, or for a provider that meets a new size.
-        _judge(np.zeros(0), np.zeros(0), self._no_walk, self._recovering, self._since_risk_s, self._rule)
+        _judge(np.zeros(0), np.zeros(0), np.zeros(0), self._no_walk, self._recovering, self._since_risk_s, self._rule)
         self._search(self._inputs[0], 0j, 1.0, np.zeros(3))
 
     def decide(self, twist: Floats, goal: Goal, rays: Rays, estimate: Estimate) -> Decision:
         """`twist` is how each robot moves now."""
         observation = self._observer.for_value(twist, goal, rays, estimate)
         value, walk = self._value(observation)[:, 0], self._no_walk if goal.walk is None else doubles(goal.walk)
+        payload, limit = doubles(estimate.physics[:, Parameter.PAYLOAD]), doubles(goal.speed_limit)
         speed_limit, walking, command, searching = _judge(
-            doubles(value), doubles(goal.speed_limit), walk, self._recovering, self._since_risk_s, self._rule
+            doubles(value), payload, limit, walk, self._recovering, self._since_risk_s, self._rule
         )
         for i in searching.tolist():
             self._search(observation[i], complex(*goal.in_base[i].tolist()), float(goal.speed_limit[i]), command[i])
@@ -55,15 +65,21 @@ class Shield:
 
 @numba.njit(cache=True)
 def _judge(
-    value: Floats, goal_limit: Floats, walk: Floats, recovering: Bools, since_risk_s: Floats, rule: Floats
+    value: Floats,
+    payload: Floats,
+    goal_limit: Floats,
+    walk: Floats,
+    recovering: Bools,
+    since_risk_s: Floats,
+    rule: Floats,
 ) -> tuple[Floats, Bools, Floats, Ints]:
     """Updates `recovering` and `since_risk_s`. It is written so that a value of NaN is not safe."""
-    threshold, safe, slow_above, slow_speed, slow_for_s, tick_s = rule
+    threshold, safe, slow_above, slow_speed, slow_for_s, per_kg, tick_s = rule
     speed_limit, walking, command = goal_limit.copy(), np.zeros(len(value), np.bool_), np.zeros((len(value), 3))
     searching, count = np.empty(len(value), np.int64), 0
     for i in range(len(value)):
         recovering[i] = not value[i] <= (safe if recovering[i] else threshold)
-        since_risk_s[i] = since_risk_s[i] + tick_s if value[i] <= slow_above else 0.0
+        since_risk_s[i] = since_risk_s[i] + tick_s if weighed(value[i], payload[i], per_kg) <= slow_above else 0.0
         if since_risk_s[i] < slow_for_s and speed_limit[i] > slow_speed:
             speed_limit[i] = slow_speed
         searching[count], count = i, count + (recovering[i] and goal_limit[i] > 0)

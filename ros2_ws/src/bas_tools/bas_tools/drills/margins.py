@@ -1,6 +1,6 @@
 """Where the shield steps in. A robot is carried at a steady speed through a `paper` course, straight for its goal.
 
-The states are the same for every load and floor, so only the value's view of the physics makes a difference.
+The states are the same for every load and floor, so only what the shield makes of the physics differs.
 """
 
 from functools import partial
@@ -12,6 +12,7 @@ import numpy as np
 from bas_core.arrays import Floats
 from bas_core.bundle import Bundle
 from bas_core.memory import ObstacleMemory
+from bas_core.shield import weighed
 from bas_core.signals import Estimate, Goal, Parameter, Scan
 from bas_sim import episodes, obstacles
 from bas_sim.conditions import Physics
@@ -55,7 +56,8 @@ def run_batch(models: Path, seeds: range) -> Floats:
         memory.add(Scan.of_ranges(pose, fov, ranges), tick * spec.tick_s)
         rays, goal = memory.rays(pose, tick * spec.tick_s), Goal.toward(target, pose, np.full(count, np.inf))
         values = np.hstack([value(bundle.observer.for_value(twist, goal, rays, Estimate(it, twist))) for it in physics])
-        above = values[:, None] > np.array([shield.slow_above, shield.threshold])[:, None]
+        stakes = weighed(values, physics[..., Parameter.PAYLOAD].T, shield.slow_per_kg)
+        above = np.stack([stakes > shield.slow_above, values > shield.threshold], axis=1)
         stepped_in_at[above & np.isinf(stepped_in_at)] = along
     blocked = np.isfinite(hit_at)
     return np.maximum(hit_at[blocked, None, None] - stepped_in_at[blocked], 0.0)

@@ -108,9 +108,11 @@ class Rig:
             self.listener.create_subscription(kind, topic, lambda it, key=topic: self.latest.update({key: it}), 10)
 
     def _tap(self, bundle, network, name):
+        bridges = hasattr(self, "_bridge")  # the controller, which also stands with that policy, was made before
+
         def run(batch):
             output = self.tamper.get(name, lambda output: output)(network(batch))
-            if name == "recovery" and not batch[:, bundle.observer.recovery["twist"]].any():
+            if name == "recovery" and bridges and not batch[:, bundle.observer.recovery["twist"]].any():
                 self._brake_targets = bundle.observer.targets(output)[0]
             return output
 

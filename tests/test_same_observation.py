@@ -126,7 +126,8 @@ def test_training_builds_the_benchmarks_observation(benchmark, tiny_run):
     states, rays, pose, expected = benchmark
     estimator = Phase("test", tiny_run, Settings()).networks(*TRAINED).estimator
     task = AgileTask(Settings(), 1, np.random.default_rng(0), estimator, steps_done=10**12)
-    task._target[:], task._speed_limit[:], task._steered[:] = [*GOAL, np.nan], LIMIT, False
+    less_the_ripple = LIMIT - 0.06
+    task._target[:], task._speed_limit[:], task._steered[:] = [*GOAL, np.nan], less_the_ripple, False
     task.robots.sense, task.robots.pose, task._senses.rays = iter(states).__next__, lambda: pose, lambda *_: rays
     for _ in states:
         observation, _ = task.observe()

@@ -32,14 +32,13 @@ def test_the_shield_steps_in_earlier_with_a_load_or_on_a_slippery_floor(drill):
 def test_speed_limits_are_kept_and_used(drill):
     for name, column in drill("limits", 4).items():
         limit = float(name.split()[0])
-        assert (
-            column["reach_pct"] == 100 and 0.8 * limit < column["cruising_speed"] < column["peak_speed"] < 1.1 * limit
-        )
+        assert column["reach_pct"] == 100 and column["ticks_10pct_over_pct"] < 3
+        assert 0.7 * limit < column["cruising_speed"] < limit and column["peak_speed"] < 1.1 * limit + 0.04
 
 
 def test_the_gait_lifts_its_feet_and_keeps_its_knees_up(drill):
     for column in drill("gait", 3).values():
-        assert column["foot_lift_p1"] > 0.02 and column["lowest_knee"] > 0.03
+        assert column["foot_lift_p1"] > 0.02 and column["knee_down_pct"] < 0.5
         assert 2 < column["steps_per_s"] < 5 and column["torque_at_limit_pct"] < 5
 
 

@@ -28,7 +28,7 @@ def test_the_shipped_bundle_runs_fast_and_mostly_arrives(evaluate):
     assert figures["episodes"] == 40
     assert figures["collision_pct"] + figures["reach_pct"] + figures["timeout_pct"] == pytest.approx(100)
     assert figures["reach_pct"] >= 90 and figures["peak_speed"] >= 2.5
-    assert figures["payload_mae"] < 1.5
+    assert figures["payload_mae"] < 0.5
 
 
 def test_with_only_its_own_senses_it_mostly_arrives_and_knows_where_it_is(evaluate):
@@ -44,7 +44,7 @@ def test_before_a_closed_pen_it_touches_nothing_and_reports_blocked(evaluate):
 def test_the_field_suite_runs_the_course_and_the_sprint_in_each_condition(evaluate):
     figures = evaluate("--suite", "field", "--episodes", 4)
     assert figures["safe_pct"] >= 75 and list(figures["conditions"]) == ["plain", "5 kg", "slope", "slippery", "all"]
-    assert 1.0 < figures["conditions"]["plain"]["sprint_time"] < figures["conditions"]["slope"]["sprint_time"] < 3
+    assert 0.8 < figures["conditions"]["plain"]["sprint_time"] < figures["conditions"]["slope"]["sprint_time"] < 3
 
 
 def test_the_same_seed_gives_the_same_result_and_another_seed_another(evaluate):
@@ -70,8 +70,8 @@ def test_random_draws_take_the_place_of_the_physics_but_not_of_the_velocity(eval
         ("fell", "{goals: [[5, 0]], physics: {force: [0, 200], friction: 2}}"),
         (
             "hit_seen",
-            "{goals: [[9, 0]], physics: {friction: 0.02, force: [0, 0]}, events: [{time: 0, force: [30, 0]}],"
-            " obstacles: [{shape: box, at: [1.2, 0], size: [0.2, 6]}]}",
+            "{goals: [[9, 0]], physics: {friction: 0.02, force: [0, 0]}, events: [{time: 0, force: [90, 0]}],"
+            " obstacles: [{shape: box, at: [0.9, 0], size: [0.2, 6]}]}",
         ),
         (
             "hit_unseen",

@@ -46,5 +46,5 @@ def run_batch(models: Path, flawed: bool, seeds: range) -> Floats:
     errors = np.abs([(it.estimate.physics - robots.physics.parameters)[:, Parameter.PAYLOAD] for it in rollout])
     ticks = round((_DROP_S + _WATCHED_S) / tick_s)
     errors = np.pad(errors, ((0, ticks - len(errors)), (0, 0)), constant_values=_LOAD)[round(_DROP_S / tick_s) :]
-    wrong_until_s = np.logical_and.accumulate(errors >= _TOLERANCE).sum(axis=0) * tick_s
+    wrong_until_s = (1 + np.logical_and.accumulate(errors[1:] >= _TOLERANCE).sum(axis=0)) * tick_s
     return np.column_stack([robots.fallen, errors[0], errors[round(_ALLOWED_S / tick_s)], wrong_until_s])

@@ -25,7 +25,7 @@ def run(models: Path, seeds: range, show_progress: bool = False) -> dict[str, di
     columns = {}
     for name, limit in LIMITS.items():
         rows = np.concatenate(in_batches(partial(run_batch, models, limit), seeds, show_progress))
-        fell, speed, torque, saturated, joint_speed, action_rate, steps, lift, knee = rows.T
+        fell, speed, torque, saturated, joint_speed, action_rate, steps, lift, knee, kneeling = rows.T
         columns[name] = rounded(
             episodes=len(rows),
             fell_pct=100 * fell.mean(),
@@ -37,13 +37,14 @@ def run(models: Path, seeds: range, show_progress: bool = False) -> dict[str, di
             steps_per_s=steps.mean(),
             foot_lift_median=np.median(lift),
             foot_lift_p1=np.percentile(lift, 1),
-            lowest_knee=knee.min(),
+            lowest_knee_median=np.median(knee),
+            knee_down_pct=100 * kneeling.mean(),
         )
     return columns
 
 
 def run_batch(models: Path, limit: float | None, seeds: range) -> Floats:
-    """(episodes, 9) in the order of `run`. Torque and action rate are mean squares over the joints."""
+    """(episodes, 10) in the order of `run`. Torque and action rate are mean squares over the joints."""
     rollout = Rollout(Trial(models, _SCENE, max_speed=limit), seeds)
     robots, tick_s, ticks = rollout.arena.robots, rollout.spec.tick_s, []
     for thought in rollout:
@@ -65,6 +66,7 @@ def run_batch(models: Path, limit: float | None, seeds: range) -> Floats:
             steps.mean(axis=1) / ((len(ticks) - start) * tick_s),
             lift.min(axis=1),
             knees.min(axis=(0, 2)),
+            (knees.min(axis=2) < go1.THIGH_RADIUS).mean(axis=0),
         ]
     )
 

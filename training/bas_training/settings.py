@@ -18,7 +18,7 @@ Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 @dataclass(frozen=True, config=STRICT)
 class Ppo:
-    steps: PositiveInt = 94_000_000  # robot-steps
+    steps: PositiveInt = 124_000_000  # robot-steps
     robots: PositiveInt = 1024
     horizon: PositiveInt = 24
     epochs: PositiveInt = 2

@@ -21,7 +21,7 @@ from bas_training.tasks.task import HIDDEN_TERMS, Step, Task
 _EPISODE_S = 8.0
 _MARGIN = 0.015  # m; nearer than this counts as touching, since spheres only approximate the robot
 _STEERED_SHARE = 0.1  # episodes whose goal moves with the robot, as a velocity command's does
-_LIMIT_INTERVAL_S = 15.0
+_LIMITS, _LIMIT_INTERVAL_S = (0.28, 3.4), 15.0  # m/s, drawn evenly in their logarithm: low ones are hardest to keep
 _LONG_STAND_SHARE = 0.025
 _CARRY_ON_SHARE = 0.6  # robots that start their next episode as they are, history included
 
@@ -108,7 +108,8 @@ class AgileTask(Task):
         reward = self.reward(agile_rewards, weights, run, 0.15 + 0.85 * self.ramp(self.settings.world.gait_ramp_steps))
 
         tick_s = self.settings.spec.tick_s
-        self._time_left -= tick_s * ~run.resting
+        crawling = (self._speed_limit > 0) & (self._speed_limit < 1) & ~self._steered  # needs longer to meet obstacles
+        self._time_left -= tick_s * ~run.resting * np.where(crawling, 0.6, 1.0)
         self._rest_left -= tick_s * run.resting
         self._peak_speed = np.maximum(self._peak_speed, run.speed)
         timed_out = ((self._time_left <= 0) | (self._rest_left <= 0)) & ~run.crashed
@@ -165,5 +166,5 @@ class AgileTask(Task):
             self._obstacles[i] *= rng.random() < 0.5
 
     def _draw_speed_limit(self, ids: Ints) -> None:
-        kind, limit = self.rng.random(len(ids)), self.rng.uniform(0.5, 1.85, len(ids)) ** 2
+        kind, limit = self.rng.random(len(ids)), np.exp(self.rng.uniform(*np.log(_LIMITS), len(ids)))
         self._speed_limit[ids] = np.select([kind < 0.07, kind < 0.3], [0.0, limit], np.inf)

@@ -10,6 +10,7 @@ from bas_core.signals import Goal
 
 _BRAKING = 3.0  # m/s² that the approach to a goal allows for
 _LOWEST_SCALE = 0.5  # m/s; down to this speed limit, an error counts as a share of the limit
+_STEEP_FOR = 0.18  # m/s above a low limit, which covers the highest peaks of a stride
 TURN_GAIN = 2.5  # rad/s asked for each rad of heading error
 _HEADING_RADIUS = 1.5  # m; nearer than this, a goal's heading counts
 
@@ -70,7 +71,7 @@ def speeding(r: Run) -> Floats:
     limit = r.goal.speed_limit
     scale = np.where(r.halted, r.cruise_speed, np.clip(limit, _LOWEST_SCALE, r.cruise_speed))
     excess = np.clip((r.speed - limit) / scale, 0.0, 1.0)
-    return np.minimum(excess, 0.15) + 0.05 * excess
+    return np.minimum(excess, np.maximum(0.15, _STEEP_FOR / scale)) + 0.05 * excess
 
 
 def turning(r: Run) -> Floats:

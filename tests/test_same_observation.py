@@ -16,6 +16,7 @@ from bas_controller.shield_node import ShieldNode
 from bas_core.bundle import Bundle
 from bas_core.estimator import Odometry
 from bas_core.memory import ObstacleMemory
+from bas_core.methods import PHASES
 from bas_core.validation import parse
 from bas_estimator.node import EstimatorNode
 from bas_ros import messages
@@ -24,7 +25,7 @@ from bas_sim.scene import Scene
 from bas_tools.benchmark.rollout import Trial
 from bas_tools.benchmark.runner import run_batch
 from bas_tools.demo.processes import own_domain
-from bas_training.phases.phase import TRAINED, Phase
+from bas_training.phases.phase import Phase
 from bas_training.settings import Settings
 from bas_training.tasks.agile import AgileTask
 
@@ -124,7 +125,7 @@ def test_the_nodes_build_the_benchmarks_observations(benchmark, models, last_inp
 
 def test_training_builds_the_benchmarks_observation(benchmark, tiny_run):
     states, rays, pose, expected = benchmark
-    estimator = Phase("test", tiny_run, Settings()).networks(*TRAINED).estimator
+    estimator = Phase("test", tiny_run, Settings()).networks(*PHASES).estimator
     task = AgileTask(Settings(), 1, np.random.default_rng(0), estimator, steps_done=10**12)
     less_the_ripple = LIMIT - 0.06
     task._target[:], task._speed_limit[:], task._steered[:] = [*GOAL, np.nan], less_the_ripple, False

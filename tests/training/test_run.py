@@ -15,14 +15,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from bas_bringup import SHIPPED_MODELS
 from bas_core.bundle import NETWORKS, Bundle, input_shape
+from bas_core.methods import PHASES
 from bas_core.validation import parse, plain
 from bas_training import checkpoint
-from bas_training.phases.phase import TRAINED, Phase
+from bas_training.phases.phase import Phase
 from bas_training.presets import PRESETS
-from bas_training.run_folder import Record, overridden
+from bas_training.run_folder import SHIPPED_RUN, Record, overridden
 from bas_training.settings import Settings
-
-SHIPPED_RUN = Path(__file__).parents[2] / "training" / "shipped"
 
 
 def steps_of(folder, phase):
@@ -84,7 +83,7 @@ def test_a_preset_holds_only_real_settings_and_ends_after_its_curricula(preset):
 def test_a_value_that_is_older_than_its_policy_is_not_exported(run, refusal):
     path = run / "checkpoints" / "value.safetensors"
     networks = Phase("test", run, parse(Record, json.loads((run / "run.json").read_text()), "").settings).networks(
-        *TRAINED
+        *PHASES
     )
     checkpoint.save(path, {"value": networks.value}, checkpoint.Progress(100, basis={"agile": 7, "recovery": 1536}))
     assert "value, which is missing or out of date" in refusal("train", "--out", run, "--resume", "--phase", "export")
@@ -131,7 +130,7 @@ def test_the_shipped_preset_is_what_the_shipped_bundle_ended_on():
 
 def test_the_shipped_checkpoints_are_those_of_the_shipped_bundle():
     record = parse(Record, json.loads((SHIPPED_RUN / "run.json").read_text()), "")
-    networks, bundle = Phase("test", SHIPPED_RUN, record.settings).networks(*TRAINED), Bundle(SHIPPED_MODELS)
+    networks, bundle = Phase("test", SHIPPED_RUN, record.settings).networks(*PHASES), Bundle(SHIPPED_MODELS)
     for name in NETWORKS:
         inputs = torch.rand(3, *input_shape(bundle.observer, name), generator=torch.Generator().manual_seed(0))
         expected = getattr(networks, name)(inputs).detach().numpy()

@@ -9,13 +9,14 @@ from rsl_rl.algorithms import PPO
 from rsl_rl.models import MLPModel
 from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
-from torch import nn
+from torch import Tensor, nn
+from torch.distributions import Normal
 
 from bas_core.layout import Layout
 from bas_training.checkpoint import Parts
 from bas_training.descent import annealed
 from bas_training.folded import Folded
-from bas_training.networks import mlp
+from bas_training.networks import mlp, with_term
 from bas_training.settings import Ppo
 from bas_training.symmetry import keep_tied, tie_mlp
 from bas_training.tasks.task import Task
@@ -76,8 +77,11 @@ class Learner:
         )
         self._ppo.optimizer = self.optimizer
 
-    def iterate(self, each_tick: Callable[[], None] = lambda: None) -> tuple[int, dict[str, float]]:
-        """One rollout and one update. Returns the robot-steps of all workers, and figures to log."""
+    def iterate(self) -> tuple[int, dict[str, float]]:
+        self.collect()
+        return self.update()
+
+    def collect(self, each_tick: Callable[[], None] = lambda: None) -> None:
         settings, task, ppo = self._settings, self._task, self._ppo
         with torch.no_grad():
             for _ in range(settings.horizon):
@@ -89,6 +93,21 @@ class Learner:
                 ppo.process_env_step(self._observation, reward, ended, {"time_outs": timed_out})
             ppo.compute_returns(self._observation)
 
+    def surrogate(self, rows: Tensor, name: str, term: Tensor) -> Tensor:
+        """PPO's loss on these steps of the rollout, had that been the term's value. It trains what made the term."""
+        kept = self._ppo.storage
+        inputs, actions, old, advantages = (
+            it.flatten(0, 1)[rows.to(self._device)]
+            for it in (kept.observations["actor"], kept.actions, kept.actions_log_prob, kept.advantages)
+        )
+        mean = self._networks["policy"](with_term(inputs, self._task.actor_layout, name, term))
+        chances = Normal(mean, self.actor.distribution.log_std_param.detach().exp(), validate_args=False)
+        ratio, clip = (chances.log_prob(actions).sum(1, keepdim=True) - old).exp(), self._ppo.clip_param
+        return -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean().cpu()
+
+    def update(self) -> tuple[int, dict[str, float]]:
+        """Learn from the rollout. Returns the robot-steps of all workers, and figures to log."""
+        settings, task, ppo = self._settings, self._task, self._ppo
         share = annealed(task.ramp(settings.steps), settings.anneal_from)
         ppo.entropy_coef = share * settings.entropy
         for group in self.optimizer.param_groups:

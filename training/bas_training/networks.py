@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import torch
@@ -9,10 +10,14 @@ from torch import Tensor, nn
 
 from bas_core.bundle import Network
 from bas_core.layout import Layout
+from bas_core.methods import Method
 from bas_core.observations import Observer
 from bas_training.folded import Folded
 from bas_training.ray_network import RayNetwork
 from bas_training.settings import Estimator, Settings
+from bas_training.symmetry import Mirror, tie_mlp
+
+_ENCODER_WIDTHS = (32, 32)
 
 
 class Normaliser(nn.Module):
@@ -36,14 +41,37 @@ def layers(*widths: int) -> Sequence[nn.Module]:
     return [part for a, b in pairwise(widths) for part in (nn.SiLU(), nn.Linear(a, b))][1:]
 
 
-def mlp(layout: Layout, hidden: Sequence[int], outputs: int) -> nn.Sequential:
-    """Its output starts near zero."""
+def mlp(layout: Layout, hidden: Sequence[int], outputs: int, gain: float = 0.05) -> nn.Sequential:
+    """With the default `gain`, its output starts near zero."""
     network = nn.Sequential(Normaliser(layout), *layers(layout.size, *hidden, outputs))
     linear = [layer for layer in network if isinstance(layer, nn.Linear)]
     for layer in linear:
-        nn.init.orthogonal_(layer.weight, 0.05 if layer is linear[-1] else 1.3)
+        nn.init.orthogonal_(layer.weight, gain if layer is linear[-1] else 1.3)
         nn.init.zeros_(layer.bias)
     return network
+
+
+def with_term(inputs: Tensor, layout: Layout, name: str, term: Tensor) -> Tensor:
+    """The inputs with one term replaced, so that a gradient reaches it."""
+    return torch.cat([inputs[:, : layout[name].start], term.to(inputs.device), inputs[:, layout[name].stop :]], dim=1)
+
+
+class PhysicsEncoder(nn.Module):
+    """(N, 5) -> (N, 5) from the true physics to what a teacher is told: RMA's latent, or else the physics as it is.
+
+    The latent is bounded by the physics' ranges, and mirrors as the physics does.
+    """
+
+    def __init__(self, observer: Observer, method: Method) -> None:
+        super().__init__()
+        layout = Layout(observer.estimate.terms[0])
+        self.network = mlp(layout, _ENCODER_WIDTHS, layout.size, gain=2.0) if method.told == "latent" else None
+        self.ties: dict[nn.Parameter, Mirror] = tie_mlp(self.network, layout, layout) if self.network else {}
+
+    def forward(self, physics: Tensor) -> Tensor:
+        if self.network is None:
+            return physics
+        return cast(Normaliser, self.network[0]).undo(self.network(physics.float()).tanh())
 
 
 class EstimatorNetwork(nn.Module):
@@ -62,6 +90,11 @@ class EstimatorNetwork(nn.Module):
         physics, velocity = observer.estimate.terms
         self.physics_head = nn.Sequential(*layers(2 * self.features, *settings.head, physics.size))
         self.velocity_head = nn.Sequential(*layers(4 * self.features, *settings.head, velocity.size))
+
+    def silence_physics(self) -> None:
+        """Until it learns otherwise, it gives the middle of every range."""
+        for parameter in self.physics_head[-1].parameters():
+            nn.init.zeros_(parameter)
 
     def encode(self, frames: Tensor) -> Tensor:
         """(N, patches * patch_steps, frame) -> (N, patches, features)."""
@@ -108,6 +141,7 @@ class Networks:
         self.estimator = EstimatorNetwork(observer, settings.estimator)
         self.value = mlp(observer.value, settings.value.hidden, 1).append(nn.Tanh())
         self.rays = RayNetwork(settings.rays)
+        self.encoder = PhysicsEncoder(observer, settings.parts)
 
     def folded(self, name: str) -> nn.Sequential:
         """A policy or the value, whose weights must be tied."""
@@ -122,5 +156,5 @@ class Networks:
 
 def as_function(network: nn.Module) -> Network:
     """For the stages of `bas_core`, in place of the exported model."""
-    device = next(network.parameters()).device
+    device = next(network.parameters(), torch.zeros(0)).device
     return torch.no_grad()(lambda batch: network(torch.from_numpy(batch).to(device)).cpu().numpy())

@@ -19,12 +19,14 @@ from bas_training.phases.finetune import finetune_estimator
 from bas_training.phases.phase import Phase
 from bas_training.phases.rays import train_rays
 from bas_training.phases.recovery import train_recovery
+from bas_training.phases.student import train_student
 from bas_training.phases.value import train_value
-from bas_training.run_folder import claim
+from bas_training.run_folder import chosen_phases, claim
 from bas_training.settings import Settings
 
 PHASES: dict[str, Callable[[Phase], None]] = {
     "agile": train_agile,
+    "student": train_student,
     "recovery": train_recovery,
     "value": train_value,
     "finetune": finetune_estimator,
@@ -37,18 +39,17 @@ _FEWEST_ROBOTS = 32  # for a worker that was not asked for by number
 def train(folder: Path, resume: bool = False, only: str | None = None, overrides: Sequence[str] = ()) -> None:
     if only is not None and only not in PHASES:
         raise BadInputError(f"--phase: {unknown('phase', only, PHASES)}")
-    names = [only] if only else list(PHASES)
     with ExitStack() as held:
 
         def begin(workers: Callable[[Settings], int]) -> Settings:
-            return held.enter_context(claim(folder, resume, names, overrides, workers))
+            return held.enter_context(claim(folder, resume, only, overrides, workers))
 
         if team.under_torchrun():
             size = int(os.environ["WORLD_SIZE"])
-            team.run_as_rank(lambda: work(names, folder, team.from_the_first(lambda: begin(lambda _: size))))
+            team.run_as_rank(lambda: work(only, folder, team.from_the_first(lambda: begin(lambda _: size))))
         else:
             settings = begin(workers_here)
-            team.spawn(partial(work, names, folder, settings), settings.workers)
+            team.spawn(partial(work, only, folder, settings), settings.workers)
 
 
 def workers_here(settings: Settings) -> int:
@@ -56,7 +57,7 @@ def workers_here(settings: Settings) -> int:
     return settings.workers or max(min(len(os.sched_getaffinity(0)), robots // _FEWEST_ROBOTS), 1)
 
 
-def work(names: list[str], folder: Path, settings: Settings, kind: type[Phase] = Phase) -> None:
+def work(only: str | None, folder: Path, settings: Settings, kind: type[Phase] = Phase) -> None:
     """Only rank 0 touches the run's folder. The others get copies of its checkpoints, so they need no shared disk."""
     rank = torch.distributed.get_rank()
     torch.distributed.all_reduce(gpus := torch.tensor(int(torch.cuda.is_available())))
@@ -65,7 +66,7 @@ def work(names: list[str], folder: Path, settings: Settings, kind: type[Phase] =
             raise BadInputError("device=cuda, but not every computer has a GPU; --set device=auto")
         settings = replace(settings, device="cpu")
     with tempfile.TemporaryDirectory() as copy:
-        for name in names:
+        for name in chosen_phases(settings, only):
             phase = kind(name, folder, settings, rank)
             checkpoints = team.from_the_first(phase.read_checkpoints)
             if rank > 0:

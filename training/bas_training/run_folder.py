@@ -18,6 +18,7 @@ from bas_training.device import learners_device
 from bas_training.settings import Settings
 
 RECORD = "run.json"
+SHIPPED_RUN = Path(__file__).parents[1] / "shipped"  # only in a clone
 
 
 @dataclass(frozen=True, config=STRICT)
@@ -36,27 +37,33 @@ class Record:
     starts: list[Start]
 
 
+def read_record(folder: Path) -> Record:
+    try:
+        return parse(Record, json.loads((folder / RECORD).read_bytes()), folder / RECORD)
+    except (OSError, ValueError) as error:
+        raise BadInputError(f"{folder / RECORD}: no run to resume here ({error})") from error
+
+
 @contextmanager
 def claim(
-    folder: Path, resume: bool, phases: Sequence[str], overrides: Sequence[str], workers: Callable[[Settings], int]
+    folder: Path, resume: bool, only: str | None, overrides: Sequence[str], workers: Callable[[Settings], int]
 ) -> Iterator[Settings]:
     """Hold the folder against other runs, and record this start in it. Gives its settings, with `workers` filled in."""
     path = folder / RECORD
     if resume:
-        try:
-            earlier = parse(Record, json.loads(path.read_bytes()), path)
-        except (OSError, ValueError) as error:
-            raise BadInputError(f"{path}: no run to resume here ({error})") from error
+        earlier = read_record(folder)
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInputError(f"{folder}: already in use; add --resume to go on with that run, or choose another --out")
     else:
         earlier = Record(Settings(), [])
     settings = overridden(earlier.settings, overrides)
     if resume and _architecture(settings) != _architecture(earlier.settings):
-        raise BadInputError("--set: `spec` and the networks' sizes cannot change in a run that has begun")
+        raise BadInputError("the method, `spec` and the networks' sizes cannot change in a run that has begun")
     working = overridden(settings, [f"workers={workers(settings)}"])
     learners_device(settings.device)
-    record = Record(settings, [*earlier.starts, Start(list(phases), list(overrides), _commit(), working.workers)])
+    record = Record(
+        settings, [*earlier.starts, Start(chosen_phases(settings, only), list(overrides), commit(), working.workers)]
+    )
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -74,6 +81,13 @@ def claim(
         yield working
     finally:
         os.close(lock)
+
+
+def chosen_phases(settings: Settings, only: str | None) -> list[str]:
+    phases = [*settings.parts.phases, "export"]
+    if only is not None and only not in phases:
+        raise BadInputError(f"--phase: {settings.method} has no phase {only}, only {', '.join(phases)}")
+    return [only] if only else phases
 
 
 def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
@@ -99,10 +113,10 @@ def _architecture(settings: Settings) -> tuple[Any, ...]:
     policies = [(ppo.actor, ppo.critic) for ppo in (settings.agile.ppo, settings.recovery.ppo)]
     estimator = settings.estimator
     others = estimator.patch_steps, estimator.encoder, estimator.head, settings.value.hidden, settings.rays.channels
-    return settings.spec, policies, others
+    return settings.method, settings.spec, policies, others
 
 
-def _commit() -> str:
+def commit() -> str:
     """Of the code that is training, if it runs from a checkout."""
     source = Path(__file__).parents[2]
     if not (source / ".git").exists():

@@ -10,6 +10,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from pydantic.dataclasses import dataclass
 
 from bas_core.bundle import ShieldSettings
+from bas_core.errors import unknown
+from bas_core.methods import METHODS, Method, trained_as
 from bas_core.spec import STRICT, Share, Spec
 
 FIRST_TRAINING_SEED = 1_000_000  # lower seeds are for evaluation
@@ -101,6 +103,24 @@ class Agile:
 
 
 @dataclass(frozen=True, config=STRICT)
+class Lagrangian:
+    """For the methods that have one."""
+
+    crash_budget: Share = 0.05  # of training's episodes, which are harder than the benchmark's
+    rate: PositiveFloat = 3.0  # the multiplier's rise in an iteration in which all crash, in units of weights.crash
+
+
+@dataclass(frozen=True, config=STRICT)
+class Student:
+    """For the methods that have one."""
+
+    steps: PositiveInt = 4_000_000
+    horizon: PositiveInt = 24
+    sample_share: Annotated[float, Field(gt=0, le=1)] = 0.3
+    policy_learning_rate: PositiveFloat = 1e-4  # where it copies actions
+
+
+@dataclass(frozen=True, config=STRICT)
 class RecoveryWeights:
     """One for each function in `tasks/recovery_rewards.py`."""
 
@@ -139,6 +159,7 @@ class Estimator:
     l2: NonNegativeFloat = 1e-6
     velocity_weight: PositiveFloat = 25.0  # of its loss against that of the physics; odometry adds its errors up
     sample_share: Annotated[float, Field(gt=0, le=1)] = 0.06  # of the agile phase's steps that it learns from
+    reward_share: Annotated[float, Field(gt=0, le=1)] = 0.25  # the same, for a baseline's latent that reward shapes
     minibatch: PositiveInt = 512
 
 
@@ -182,6 +203,7 @@ class Rays:
 
 @dataclass(frozen=True, config=STRICT)
 class Settings:
+    method: str = "bas"  # see bas_core/methods.py
     seed: Annotated[int, Field(ge=FIRST_TRAINING_SEED, lt=2**32)] = FIRST_TRAINING_SEED
     workers: NonNegativeInt = 0  # single-threaded processes; 0 is one for each core. `torchrun` decides for itself
     device: Literal["auto", "cpu", "cuda"] = "auto"  # of PPO's networks; auto is CUDA if every rank has it
@@ -190,6 +212,8 @@ class Settings:
     world: World = World()
     gait: GaitWeights = GaitWeights()
     agile: Agile = Agile()
+    lagrangian: Lagrangian = Lagrangian()
+    student: Student = Student()
     recovery: Recovery = Recovery()
     estimator: Estimator = Estimator()
     value: Value = Value()
@@ -198,6 +222,8 @@ class Settings:
     shield: ShieldSettings = ShieldSettings()
 
     def __post_init__(self) -> None:
+        if self.method not in (trained := {trained_as(name) for name in METHODS}):
+            raise ValueError(unknown("method", self.method, sorted(trained)))
         if any(width % 2 for it in (self.agile.ppo, self.recovery.ppo) for width in (*it.actor, *it.critic)):
             raise ValueError("the widths of ppo.actor and ppo.critic must be even: half are the others' mirror image")
         if any(width % 2 for width in self.value.hidden):
@@ -208,6 +234,14 @@ class Settings:
         for ppo in (self.agile.ppo, self.recovery.ppo):
             if self.each(ppo.robots) * ppo.horizon < ppo.minibatches or ppo.robots < self.workers:
                 raise ValueError(f"ppo.robots is too few for {self.workers or 1} workers to fill ppo.minibatches")
+
+    @property
+    def parts(self) -> Method:
+        return METHODS[self.method]
+
+    def steps_of(self, phase: str) -> int:
+        part = getattr(self, phase)
+        return getattr(part, "ppo", part).steps
 
     def each(self, count: int) -> int:
         """One worker's share."""

@@ -6,13 +6,15 @@ import logging
 import warnings
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 
 from bas_core.bundle import input_shape, write_bundle
+from bas_core.methods import PHASES
 from bas_core.providers import NETWORKS
-from bas_training.networks import EstimatorNetwork
-from bas_training.phases.phase import TRAINED, Phase
+from bas_training.networks import EstimatorNetwork, Networks, as_function
+from bas_training.phases.phase import Phase
 from bas_training.run_folder import RECORD
 
 BUNDLE = "bundle"
@@ -58,8 +60,15 @@ def _absorb(normaliser: Any, layer: Any) -> None:
     layer.bias -= layer.weight @ normaliser.centre.repeat(repeats)
 
 
+def _latent_bounds(networks: Networks) -> list[list[float]]:
+    """The least and the most that the teacher makes of the physics' ranges."""
+    low, high = networks.observer.spec.ranges.physics_bounds()
+    physics = np.random.default_rng(0).uniform(low, high, (10_000, len(low)))
+    return np.percentile(as_function(networks.encoder)(physics), (1, 99), axis=0).tolist()
+
+
 def export(phase: Phase) -> None:
-    networks = phase.networks(*TRAINED)
+    settings, networks = phase.settings, phase.networks(*PHASES)
     if phase.rank > 0:
         return
     models = {
@@ -67,5 +76,7 @@ def export(phase: Phase) -> None:
     }
     cost = {name: {"steps": done.steps, "seconds": round(done.seconds)} for name, done in phase.basis.items()}
     training = {"made_by": "bas train", "phases": cost} | json.loads((phase.folder / RECORD).read_bytes())
-    write_bundle(phase.folder / BUNDLE, models, phase.settings.spec, phase.settings.shield, training)
+    if settings.parts.told == "latent":
+        training["latent_bounds"] = _latent_bounds(networks)
+    write_bundle(phase.folder / BUNDLE, models, settings.spec, settings.shield, training, settings.method)
     print(f"Wrote {phase.folder / BUNDLE}. Score it with: bas eval --models {phase.folder / BUNDLE}")

@@ -22,7 +22,7 @@ _TWIST_INTERVAL_S = 2.0
 
 def finetune_estimator(phase: Phase) -> None:
     settings, finetune = phase.settings, phase.settings.finetune
-    networks = phase.networks("agile", "recovery", "value")
+    networks = phase.networks("agile", "student", "recovery", "value")
     observer, count = networks.observer, settings.each(settings.agile.ppo.robots)
     trainer = EstimatorTrainer(networks.estimator, observer, settings, count)
     parts: Parts = {"estimator": networks.estimator, "optimizer": trainer.optimizer}

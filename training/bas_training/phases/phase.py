@@ -12,11 +12,11 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from bas_core.errors import BadInputError
+from bas_core.methods import PHASES
 from bas_training import checkpoint
 from bas_training.networks import Networks
 from bas_training.settings import Settings
 
-TRAINED = ("agile", "recovery", "value", "finetune", "rays")
 _HEADLINES = ("episode/", "value/", "rays/")
 
 
@@ -32,7 +32,7 @@ class Phase:
         return self.folder / "checkpoints" / f"{name}.safetensors"
 
     def read_checkpoints(self) -> dict[str, bytes]:
-        return {name: path.read_bytes() for name in TRAINED if (path := self.checkpoint_of(name)).is_file()}
+        return {name: path.read_bytes() for name in PHASES if (path := self.checkpoint_of(name)).is_file()}
 
     def write_checkpoints(self, checkpoints: dict[str, bytes]) -> None:
         for name, content in checkpoints.items():
@@ -40,17 +40,18 @@ class Phase:
             self.checkpoint_of(name).write_bytes(content)
 
     def networks(self, *earlier: str) -> Networks:
-        """The networks as these earlier phases left them."""
+        """The networks as these earlier phases left them, of those that the method has."""
         torch.manual_seed(self.settings.seed)  # every worker starts from the same weights
         networks = Networks(self.settings)
         products: dict[str, checkpoint.Parts] = {
             "recovery": {"policy": networks.recovery},
-            "agile": {"policy": networks.agile, "estimator": networks.estimator},
+            "agile": {"policy": networks.agile, "estimator": networks.estimator, "encoder": networks.encoder},
+            "student": {"policy": networks.agile, "estimator": networks.estimator},
             "value": {"value": networks.value},
             "rays": {"rays": networks.rays},
             "finetune": {"estimator": networks.estimator},
         }
-        for name in earlier:
+        for name in (it for it in self.settings.parts.phases if it in earlier):
             progress = checkpoint.load(self.checkpoint_of(name), products[name])
             if not progress.steps or (progress.basis and progress.basis != self._basis_steps()):
                 raise BadInputError(

@@ -30,7 +30,10 @@ def _as_the_agile_policy_would(networks: Networks, task: RecoveryTask, observati
     speed = np.linalg.norm(twist[:, :2], axis=1)
     goal = Goal(_GOAL_AHEAD * twist[:, :2] / (speed[:, None] + 1e-6), twist[:, 2] / TURN_GAIN, speed)
     rays = Rays(np.full(shape, np.inf), np.ones(shape, bool))
-    truth = Estimate(task.robots.physics.parameters, task.robots.velocity_in_base())
+    physics = task.robots.physics.parameters
+    if not task.settings.parts.explicit:  # the middle of a latent's range
+        physics = np.broadcast_to(task.settings.spec.ranges.physics_bounds().mean(axis=0), physics.shape)
+    truth = Estimate(physics, task.robots.velocity_in_base())
     return as_function(networks.agile)(observer.for_agile(observer.frame.pack(**parts), goal, rays, truth))
 
 
@@ -47,7 +50,7 @@ def _strides(settings: Settings, networks: Networks, rng: np.random.Generator) -
 def train_recovery(phase: Phase) -> None:
     """From nothing, a policy that is not told its velocity takes many millions of steps to set off."""
     settings, ppo = phase.settings, phase.settings.recovery.ppo
-    networks = phase.networks("agile")
+    networks = phase.networks("agile", "student")
     phase.basis.clear()  # it only starts from that policy, and stays good when that is trained further
     device = learners_device(settings.device)
     learner = Learner(

@@ -74,7 +74,7 @@ class Collector:
 
 def train_value(phase: Phase) -> None:
     settings, value = phase.settings, phase.settings.value
-    networks = phase.networks("agile", "recovery")
+    networks = phase.networks("agile", "student", "recovery")
     optimizer = torch.optim.AdamW(networks.value.parameters(), weight_decay=value.weight_decay, fused=True)
     tie_mlp(networks.value, networks.observer.value, None)
     network = networks.folded("value")

@@ -10,6 +10,7 @@ from bas_core.layout import Layout, Term
 from bas_core.observations import Observer
 from bas_core.signals import Estimate, Goal, Rays
 from bas_sim import obstacles
+from bas_training.fusion import Fusion
 from bas_training.networks import EstimatorNetwork
 from bas_training.settings import Settings
 from bas_training.streaming_estimator import StreamingEstimator
@@ -35,8 +36,11 @@ class AgileTask(Task):
         estimator: EstimatorNetwork,
         steps_done: int = 0,
         exact: bool = False,
+        fusion: Fusion | None = None,
     ) -> None:
+        """Without a `fusion`, the policy is told the estimate alone."""
         super().__init__(settings, count, rng, steps_done, exact)
+        self._fusion, self.crash_weight, self._crashes, self._episodes = fusion, settings.agile.weights.crash, 0, 0
         self.estimator = StreamingEstimator(estimator, self.observer, count)
         self.respawned: Ints = np.arange(count)  # in the last step
         self._senses = Senses(settings.spec, count, rng)
@@ -57,24 +61,25 @@ class AgileTask(Task):
 
     @classmethod
     def at_full_difficulty(
-        cls, settings: Settings, rng: np.random.Generator, estimator: EstimatorNetwork, exact: bool = False
+        cls,
+        settings: Settings,
+        rng: np.random.Generator,
+        estimator: EstimatorNetwork,
+        exact: bool = False,
+        fusion: Fusion | None = None,
     ) -> "AgileTask":
         """One worker's robots, with every curriculum at its end."""
-        return cls(settings, settings.each(settings.agile.ppo.robots), rng, estimator, sys.maxsize, exact)
+        return cls(settings, settings.each(settings.agile.ppo.robots), rng, estimator, sys.maxsize, exact, fusion)
 
     def sense(self) -> None:
         """Set `state`, `frame`, `goal`, `rays`, `estimate` and `truth` for this tick. `observe` calls it."""
-        robots, agile = self.robots, self.settings.agile
+        robots, progress = self.robots, self.ramp(self.settings.agile.ppo.steps)
         self._pose, self.state = robots.pose(), robots.sense()
         self.frame, self.goal = self.observer.for_history(self.state), self._goal(self._pose)
         self.rays = self._senses.rays(self._obstacles, self._pose)
         self.truth = Estimate(robots.physics.parameters.copy(), robots.velocity_in_base())
         guess = self.estimator.update(self.frame)
-        share = min(agile.fusion_rate * self.ramp(agile.ppo.steps), 1.0)
-        self.estimate = Estimate(
-            physics=(1 - share) * self.truth.physics + share * guess.physics,
-            velocity=(1 - share) * self.truth.velocity + share * guess.velocity,
-        )
+        self.estimate = self._fusion(self.truth, guess, progress) if self._fusion else guess
 
     def observe(self) -> tuple[Floats, Floats]:
         self.sense()
@@ -104,7 +109,7 @@ class AgileTask(Task):
         )
         motion.resting = run.resting
         fear = self.ramp(agile.crash_ramp_steps)
-        weights = vars(agile.weights) | {name: fear * getattr(agile.weights, name) for name in ("crash", "speeding")}
+        weights = vars(agile.weights) | {"crash": fear * self.crash_weight, "speeding": fear * agile.weights.speeding}
         reward = self.reward(agile_rewards, weights, run, 0.15 + 0.85 * self.ramp(self.settings.world.gait_ramp_steps))
 
         tick_s = self.settings.spec.tick_s
@@ -114,6 +119,7 @@ class AgileTask(Task):
         self._peak_speed = np.maximum(self._peak_speed, run.speed)
         timed_out = ((self._time_left <= 0) | (self._rest_left <= 0)) & ~run.crashed
         ended = timed_out | run.crashed
+        self._crashes, self._episodes = self._crashes + int(run.crashed.sum()), self._episodes + int(ended.sum())
         racing = ended & np.isinf(self._speed_limit)
         self.note("episode/fell", fell[racing])
         self.note("episode/crashed", run.crashed[racing])
@@ -134,6 +140,11 @@ class AgileTask(Task):
         changing = self.now_and_then(_LIMIT_INTERVAL_S)
         self._draw_speed_limit(changing[~self._steered[changing]])
         return Step(reward, run.crashed, timed_out)
+
+    def take_endings(self) -> tuple[int, int]:
+        """The crashes, and all episodes that have ended, since the last call."""
+        endings, self._crashes, self._episodes = (self._crashes, self._episodes), 0, 0
+        return endings
 
     def _goal(self, pose: Floats) -> Goal:
         return Goal.toward(self._target, pose * ~self._steered[:, None], self._speed_limit.copy())
@@ -166,5 +177,8 @@ class AgileTask(Task):
             self._obstacles[i] *= rng.random() < 0.5
 
     def _draw_speed_limit(self, ids: Ints) -> None:
-        kind, limit = self.rng.random(len(ids)), np.exp(self.rng.uniform(*np.log(_LIMITS), len(ids)))
+        kind, limit = (
+            self.rng.random(len(ids)),
+            np.exp(self.rng.uniform(np.log(_LIMITS[0]), np.log(_LIMITS[1]), len(ids))),
+        )
         self._speed_limit[ids] = np.select([kind < 0.07, kind < 0.3], [0.0, limit], np.inf)

@@ -49,6 +49,7 @@ class Manifest:
     layouts: dict[str, list[tuple[str, int]]]
     sha256: dict[str, str]
     training: dict[str, Any]  # how it was made: settings, seed, commit and cost
+    method: str = "bas"  # that it was trained as
 
     @property
     def identity(self) -> str:
@@ -58,7 +59,7 @@ class Manifest:
 
 
 class Bundle:
-    def __init__(self, folder: Path, providers: str = "") -> None:
+    def __init__(self, folder: Path, providers: str = "", any_method: bool = False) -> None:
         """Refuses a folder that is incomplete, or whose files do not belong together. See `providers.choose`."""
         self.providers = choose(providers)
         path = folder / MANIFEST
@@ -71,6 +72,8 @@ class Bundle:
         if isinstance(data, dict) and (version := data.get("format_version")) != FORMAT_VERSION:
             raise BadInputError(f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}")
         self.folder, self.manifest = folder, parse(Manifest, data, path)
+        if self.manifest.method != "bas" and not any_method:  # its estimate may be no physics, and its value untrained
+            raise BadInputError(f"{path}: trained as the baseline {self.manifest.method}, which only `bas eval` runs")
         self.spec, self.observer = self.manifest.spec, Observer(self.manifest.spec)
         if self.manifest.layouts != self.observer.describe():
             raise BadInputError(f"{path}: its observation layouts are not those that its spec gives; export it again")
@@ -137,11 +140,16 @@ def input_shape(observer: Observer, network: str) -> tuple[int, ...]:
 
 
 def write_bundle(
-    folder: Path, models: Mapping[str, bytes], spec: Spec, shield: ShieldSettings, training: dict[str, Any]
+    folder: Path,
+    models: Mapping[str, bytes],
+    spec: Spec,
+    shield: ShieldSettings,
+    training: dict[str, Any],
+    method: str = "bas",
 ) -> None:
     folder.mkdir(exist_ok=True)
     for name in NETWORKS:
         (folder / f"{name}.onnx").write_bytes(models[name])
     hashes = {f"{name}.onnx": hashlib.sha256(models[name]).hexdigest() for name in NETWORKS}
-    manifest = Manifest(FORMAT_VERSION, spec, shield, Observer(spec).describe(), hashes, training)
+    manifest = Manifest(FORMAT_VERSION, spec, shield, Observer(spec).describe(), hashes, training, method)
     (folder / MANIFEST).write_text(json.dumps(plain(manifest), indent=1) + "\n")

@@ -32,7 +32,8 @@ _STATE = np.dtype([*((name, float) for name in _NUMBERS), ("there", bool)], alig
 
 class Pilot:
     def __init__(self, spec: Spec, blocked_after_s: float, count: int, detours: bool = True) -> None:
-        self._tick_s, self._blocked_after_s, self._routed = spec.tick_s, blocked_after_s, detours
+        self._tick_s, self._blocked_after_s = spec.tick_s, blocked_after_s
+        self._routed = detours and spec.rays.memory_s > 0  # the chart is a memory too
         self._detours = Detours(spec, count)
         self.chart = self._detours.chart  # give it every scan
         self._states = np.zeros(count, _STATE)

@@ -9,6 +9,7 @@ from typing import Any
 
 from bas_bringup import SHIPPED_MODELS
 from bas_bringup.network import PROFILES, namespace
+from bas_core.methods import METHODS
 from bas_core.predictors import PREDICTORS
 from bas_core.providers import PROVIDER_HELP
 
@@ -40,6 +41,11 @@ def add_provider_option(parser: argparse.ArgumentParser) -> None:
 
 def add_settings_option(parser: argparse.ArgumentParser, meaning: str) -> None:
     parser.add_argument("--set", action="extend", nargs="+", default=[], metavar="NAME=VALUE", help=meaning)
+
+
+def add_method_option(parser: argparse.ArgumentParser, default: str) -> None:
+    meaning = f"{', '.join(METHODS)}; {default}"
+    parser.add_argument("--method", type=str.lower, choices=METHODS, metavar="NAME", help=meaning)
 
 
 def add_predictor_option(parser: argparse.ArgumentParser) -> None:

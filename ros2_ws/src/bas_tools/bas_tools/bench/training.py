@@ -12,18 +12,16 @@ from unittest.mock import patch
 
 import torch.distributed
 
-import bas_training
 from bas_sim.robots import Robots
 from bas_tools.bench.timing import Figures
 from bas_training import checkpoint, team
-from bas_training.phases.phase import TRAINED, Phase
+from bas_training.phases.phase import Phase
 from bas_training.run import work, workers_here
-from bas_training.run_folder import overridden
+from bas_training.run_folder import SHIPPED_RUN, overridden
 from bas_training.settings import Settings
 
-_SHIPPED = Path(bas_training.__file__).parents[1] / "shipped" / "checkpoints"
 _SECONDS = 10.0  # for each phase
-_FURTHER = [f"{name}.steps=1e9" for name in ("agile.ppo", "recovery.ppo", "value", "finetune", "rays")]
+_FURTHER = [f"{name}.steps=1e9" for name in ("agile.ppo", "student", "recovery.ppo", "value", "finetune", "rays")]
 
 
 def run(overrides: Sequence[str]) -> Figures:
@@ -32,10 +30,17 @@ def run(overrides: Sequence[str]) -> Figures:
     settings = overridden(settings, [f"workers={workers_here(settings)}"])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if _SHIPPED.is_dir():
-            shutil.copytree(_SHIPPED, folder / "checkpoints")
-        team.spawn(partial(work, list(TRAINED), folder, settings, _Timed), settings.workers)
-        return {key: it for name in TRAINED for key, it in json.loads((folder / name).read_text()).items()}
+        if SHIPPED_RUN.is_dir():
+            shutil.copytree(SHIPPED_RUN / "checkpoints", folder / "checkpoints")
+        team.spawn(partial(_work, folder, settings), settings.workers)
+        return {
+            key: it for name in settings.parts.phases for key, it in json.loads((folder / name).read_text()).items()
+        }
+
+
+def _work(folder: Path, settings: Settings) -> None:
+    for name in settings.parts.phases:
+        work(name, folder, settings, _Timed)
 
 
 class _Timed(Phase):

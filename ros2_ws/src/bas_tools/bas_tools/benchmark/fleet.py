@@ -24,6 +24,7 @@ class Thought:
     """What the stages made of one tick."""
 
     estimate: Estimate
+    twist: Floats
     rays: Rays
     goal: Goal
     decision: Decision
@@ -38,7 +39,7 @@ class Fleet:
         sensing: Sensing,
         shield: ShieldSettings,
         chart: ObstacleMemory | None = None,
-        guesser: np.random.Generator | None = None,
+        guesser: Callable[[], Floats] | None = None,
     ) -> None:
         """As on the robot, it first stands, and looks, until the history is full.
 
@@ -70,8 +71,7 @@ class Fleet:
         frame, self._active[:] = observer.for_history(state), active
         estimate = self._estimator.update(frame)
         if self._guesser:
-            low, high = spec.ranges.physics_bounds()
-            estimate = replace(estimate, physics=self._guesser.uniform(low, high, estimate.physics.shape))
+            estimate = replace(estimate, physics=self._guesser())
         self.odometry.update(state, estimate.velocity, spec.tick_s)
         self._look(active)
         pose, twist = self._sensing.locate(self.odometry), planar_twist(state, estimate)
@@ -80,7 +80,7 @@ class Fleet:
         goal = aim(pose, twist, rays, estimate)
         decision = self._shield.decide(twist, goal, rays, estimate)
         targets = observer.targets(self._controller.act(frame, goal, rays, estimate, decision))
-        return Thought(estimate, rays, goal, decision, targets)
+        return Thought(estimate, twist, rays, goal, decision, targets)
 
     def _look(self, active: Bools) -> None:
         if arrived := self._sensing.look(self.odometry, self.now, active, self._excused):

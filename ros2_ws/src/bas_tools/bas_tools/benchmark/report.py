@@ -46,7 +46,7 @@ def summarise(results: Results) -> dict[str, Any]:
     """A mean over nothing is None."""
 
     def mean(total: float, count: float) -> float | None:
-        return float(total / count) if count else None
+        return float(total / count) if count and not math.isnan(total) else None
 
     count, reached = len(results.outcome), results.outcome == Outcome.REACH
     figures: dict[str, Any] = {"episodes": count}

@@ -10,6 +10,8 @@ from bas_core import go1
 from bas_core.arrays import Floats
 from bas_core.bundle import Bundle
 from bas_core.depth import RayPredictor
+from bas_core.errors import BadInputError, unknown
+from bas_core.methods import METHODS, Method, trained_as
 from bas_core.pilot import Pilot
 from bas_core.predictors import PREDICTORS
 from bas_core.signals import Estimate, Goal, Rays
@@ -26,12 +28,22 @@ from bas_tools.benchmark.sensing import ExactSensing, OnboardSensing, Sensing
 class Trial:
     models: Path
     source: str | Scene  # a suite's name, or a scene
-    method: str = "bas"
+    method: str | None = None  # the bundle's own
     max_speed: float | None = None
     robot_file: Path | None = None
     predictor: str = PREDICTORS[0]
     providers: str = ""
     time_limit_s: float | None = None
+
+    def open(self) -> tuple[Bundle, Method]:
+        bundle = Bundle(self.models, self.providers, any_method=True)
+        own = bundle.manifest.method
+        if (name := self.method or own) not in METHODS:
+            raise BadInputError(f"{self.models}: {unknown('method', name, METHODS)}")
+        if trained_as(name) != own:
+            remedy = f"give --models a bundle from `bas train --method {trained_as(name)}`"
+            raise BadInputError(f"--method {name}: {self.models} was trained as {own}; {remedy}")
+        return bundle, METHODS[name]
 
     def episode(self, seed: int) -> episodes.Episode:
         source, own = self.source, {"max_speed": self.max_speed, "time_limit_s": self.time_limit_s}
@@ -42,18 +54,22 @@ class Trial:
 class Rollout:
     def __init__(self, trial: Trial, seeds: range, onboard: bool | None = None) -> None:
         """Unless `onboard` says whether they have only their own flawed senses, the trial's source decides."""
-        bundle, count, rng = Bundle(trial.models, trial.providers), len(seeds), np.random.default_rng([seeds[0], 2])
+        (bundle, method), count, rng = trial.open(), len(seeds), np.random.default_rng([seeds[0], 2])
+        self.bundle, self.method = bundle, method
         self.spec = spec = bundle.spec
         self.arena = arena = Arena([trial.episode(seed) for seed in seeds], go1.BRACED_POSE, rng, trial.robot_file)
         self.sensing: Sensing = ExactSensing(arena)
         if trial.source not in episodes.EXACTLY_SENSED if onboard is None else onboard:
             self.sensing = OnboardSensing(arena, RayPredictor(bundle.network("rays"), trial.predictor), rng)
         shield = bundle.manifest.shield
-        if trial.method == "bas-agile":
+        if not method.explicit:
+            shield = replace(shield, slow_per_kg=0.0)
+        if not method.shield:
             shield = replace(shield, threshold=1.0, slow_above=1.0)
-        self.pilot = Pilot(spec, shield.blocked_after_s, count, trial.method != "bas-direct")
+        self.pilot = Pilot(spec, shield.blocked_after_s, count, method.detours)
         self._steering = Steering(spec, np.inf, count)
-        guesser = rng if trial.method == "bas-random" else None
+        low, high = bundle.manifest.training.get("latent_bounds", spec.ranges.physics_bounds())
+        guesser = (lambda: rng.uniform(low, high, (count, len(low)))) if method.random else None
         self.fleet, self.judge = Fleet(bundle, arena, self.sensing, shield, self.pilot.chart, guesser), Judge(arena)
         self._speed_limit = np.array([episode.max_speed for episode in arena.episodes])
         self._goal_index = self.judge.goal_index.copy()

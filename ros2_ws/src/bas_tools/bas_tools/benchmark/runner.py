@@ -36,7 +36,7 @@ class Results(Columns):
     recovery_ticks: Floats
     slowed_ticks: Floats
     scored_ticks: Floats
-    error_sums: Floats  # (N, ERRORS)
+    error_sums: Floats  # (N, ERRORS); NaN for what the method does not estimate
 
 
 def run(trial: Trial, seeds: range, show_progress: bool = False) -> Results:
@@ -66,6 +66,8 @@ def run_batch(trial: Trial, seeds: range) -> Results:
         stuck[running], standing[running] = (pilot.blocked & ~resting)[running], resting[running]
         run_m += judge.speed * rollout.spec.tick_s
         sprint_s[np.isnan(sprint_s) & (robots.position[:, 0] >= SPRINT_M)] = judge.time_s
+    if not rollout.method.explicit:
+        error_sums[:, [name != "velocity_mae" for name in ERRORS]] = np.nan
     judged = judge.outcome, judge.peak_speed, judge.time_to_goal, failures.sort(rollout, ranges, stuck, standing)
     counted = ticks, recovery_ticks, slowed_ticks, scored_ticks, error_sums
     return Results(*judged, sprint_s, blocked, hopeless, rollout.sensing.blind, run_m, drift_m, *counted)

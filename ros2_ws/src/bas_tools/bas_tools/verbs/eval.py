@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from bas_tools.options import add_predictor_option, add_run_options, number
+from bas_tools.options import add_method_option, add_predictor_option, add_run_options, number
 
 EXTRA = "sim"
 
@@ -19,20 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--scene", type=Path, metavar="FILE", help="a scene, sensed as a real robot would")
     parser.add_argument("--episodes", type=number(int, 1, 1_000_000), default=1000, metavar="N", help="default: 1000")
     parser.add_argument("--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="of the first episode")
-    parser.add_argument(
-        "--method",
-        type=str.lower,
-        choices=("bas", "bas-agile", "bas-direct", "bas-random"),
-        default="bas",
-        help="bas-agile has no shield; bas-direct takes no detours; bas-random has random draws for its estimate",
-    )
+    add_method_option(parser, "default: the bundle's own")
     parser.add_argument("--robot-model", type=Path, metavar="FILE", help="an MJCF of a Go1 to use in place of ours")
     add_predictor_option(parser)
     add_run_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from bas_core.bundle import Bundle
     from bas_sim.scene import load_scene
     from bas_sim.world import full_world
     from bas_tools.benchmark import report, runner
@@ -40,10 +33,10 @@ def run(args: argparse.Namespace) -> int:
 
     # Refuse bad input now, not from inside a worker.
     source = load_scene(args.scene) if args.scene else args.suite or "paper"
-    Bundle(args.models, args.provider).check()
+    trial = Trial(args.models, source, args.method, args.max_speed, args.robot_model, args.predictor, args.provider)
+    trial.open()[0].check()
     full_world(0, args.robot_model)
 
-    trial = Trial(args.models, source, args.method, args.max_speed, args.robot_model, args.predictor, args.provider)
     seeds, show_progress = range(args.seed, args.seed + args.episodes), sys.stderr.isatty()
     results = runner.run(trial, seeds, show_progress)
     if source == "field":

@@ -170,8 +170,10 @@ def test_the_multiplier_prices_crashes_and_outlives_a_restart(tmp_path, monkeypa
         AgileTask, "step", lambda task, action: (prices.append(task.crash_weight), step(task, action))[1]
     )
     for steps in (384, 576):
-        run.PHASES["agile"](Phase("agile", tmp_path, settings_of(method, f"agile.ppo.steps={steps}")))
-    assert prices[::24] == pytest.approx([-3, -6, -9])
+        run.PHASES["agile"](
+            Phase("agile", tmp_path, settings_of(method, f"agile.ppo.steps={steps}", "agile.crash_ramp_steps=384"))
+        )
+    assert prices[::24] == pytest.approx([0, -1.5, -4.5])
 
 
 def test_a_task_counts_its_crashes():

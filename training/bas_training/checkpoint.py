@@ -6,9 +6,10 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save as serialise
 
 from bas_core.errors import BadInputError
+from bas_core.files import write_whole
 
 FORMAT_VERSION = 1
 Parts = dict[str, torch.nn.Module | torch.optim.Optimizer]
@@ -21,8 +22,11 @@ class Progress:
     basis: dict[str, int] = field(default_factory=dict)  # the steps of the phases that it was trained on top of
 
 
+def path_in(run: Path, phase: str) -> Path:
+    return run / "checkpoints" / f"{phase}.safetensors"
+
+
 def save(path: Path, parts: Parts, progress: Progress) -> None:
-    """A kill at any moment leaves either the old file or the new one."""
     tensors: dict[str, torch.Tensor] = {}
     for name, part in parts.items():
         state = part.state_dict()
@@ -30,9 +34,8 @@ def save(path: Path, parts: Parts, progress: Progress) -> None:
             state = {f"{index}.{key}": value for index, slot in state["state"].items() for key, value in slot.items()}
         tensors |= {f"{name}/{key}": value.cpu().contiguous() for key, value in state.items()}
     path.parent.mkdir(exist_ok=True)
-    partial = path.with_suffix(".partial")
-    save_file(tensors, partial, {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(progress))})
-    partial.replace(path)
+    metadata = {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(progress))}
+    write_whole(path, serialise(tensors, metadata))
 
 
 def load(path: Path, parts: Parts) -> Progress:

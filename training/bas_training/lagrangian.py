@@ -18,10 +18,11 @@ class Multiplier(nn.Module):
         self._settings, self._workers = settings, workers
         self.register_buffer("price", torch.zeros(()))
 
-    def update(self, crashes: int, episodes: int) -> None:
-        """From the episodes that have ended on this worker since the last call."""
+    def update(self, crashes: int, episodes: int, share: float = 1.0) -> None:
+        """From the episodes that have ended on this worker. While only a `share` of it acts, it moves as slowly."""
         counts = torch.tensor([crashes, episodes])
         if self._workers > 1:
             torch.distributed.all_reduce(counts)
         if counts[1]:
-            self.price.add_(self._settings.rate * (counts[0] / counts[1] - self._settings.crash_budget)).clamp_(min=0)
+            excess = counts[0] / counts[1] - self._settings.crash_budget
+            self.price.add_(share * self._settings.rate * excess).clamp_(min=0)

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic.dataclasses import dataclass
 
 from bas_core.errors import BadInputError, unknown
+from bas_core.files import write_whole
 from bas_core.spec import STRICT
 from bas_core.validation import parse, plain
 from bas_training.device import learners_device
@@ -75,9 +76,7 @@ def claim(
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             raise BadInputError(f"{folder}: another `bas train` is working in it") from error
-        partial = path.with_suffix(".partial")
-        partial.write_text(json.dumps(plain(record), indent=1) + "\n")
-        partial.replace(path)
+        write_whole(path, f"{json.dumps(plain(record), indent=1)}\n".encode())
         yield working
     finally:
         os.close(lock)

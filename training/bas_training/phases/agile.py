@@ -92,7 +92,7 @@ def train_agile(phase: Phase) -> None:
 
     def iterate() -> tuple[int, dict[str, float]]:
         if method.lagrangian:
-            multiplier.update(*task.take_endings())
+            multiplier.update(*task.take_endings(), task.ramp(settings.agile.crash_ramp_steps))
             task.crash_weight = -float(multiplier.price)
         learner.collect(lambda: beside.gather(task))
         fitted = beside.fit(annealed(task.ramp(ppo.steps), ppo.anneal_from))  # before the policy moves on

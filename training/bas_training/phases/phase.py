@@ -29,7 +29,7 @@ class Phase:
     basis: dict[str, checkpoint.Progress] = field(default_factory=dict)  # filled by `networks`
 
     def checkpoint_of(self, name: str) -> Path:
-        return self.folder / "checkpoints" / f"{name}.safetensors"
+        return checkpoint.path_in(self.folder, name)
 
     def read_checkpoints(self) -> dict[str, bytes]:
         return {name: path.read_bytes() for name in PHASES if (path := self.checkpoint_of(name)).is_file()}

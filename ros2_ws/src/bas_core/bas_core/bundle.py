@@ -12,6 +12,7 @@ from pydantic.dataclasses import dataclass
 
 from bas_core.arrays import Floats
 from bas_core.errors import BadInputError
+from bas_core.files import write_whole
 from bas_core.observations import Observer
 from bas_core.providers import NETWORKS, PROVIDERS, choose
 from bas_core.signals import SURVEY_SHAPE
@@ -152,4 +153,4 @@ def write_bundle(
         (folder / f"{name}.onnx").write_bytes(models[name])
     hashes = {f"{name}.onnx": hashlib.sha256(models[name]).hexdigest() for name in NETWORKS}
     manifest = Manifest(FORMAT_VERSION, spec, shield, Observer(spec).describe(), hashes, training, method)
-    (folder / MANIFEST).write_text(json.dumps(plain(manifest), indent=1) + "\n")
+    write_whole(folder / MANIFEST, f"{json.dumps(plain(manifest), indent=1)}\n".encode())

@@ -14,7 +14,9 @@ _TOLERANCE = 0.2  # m by which a ray may be too long, and still count as showing
 def sort(rollout: Rollout, ranges: Floats, stuck: Bools, standing: Bools) -> Ints:
     """(N,) an index into KINDS, or -1 for a reach. The other arguments are as of each episode's last tick."""
     robots, outcome = rollout.arena.robots, rollout.judge.outcome
-    true = nearest_in_sectors(rollout.arena.obstacles, robots.pose(), rollout.spec.rays.edges, np.inf)
+    if (edges := rollout.spec.rays.edges)[-1] < np.pi:  # what lies outside the rays is unseen
+        edges, ranges = np.r_[-np.pi, edges, np.pi], np.pad(ranges, ((0, 0), (1, 1)), constant_values=np.inf)
+    true = nearest_in_sectors(rollout.arena.obstacles, robots.pose(), edges, np.inf)
     hit, late = (outcome == Outcome.COLLISION) & robots.hit, outcome == Outcome.TIMEOUT
     kinds = [hit & shown(ranges, true), hit, outcome == Outcome.COLLISION, late & stuck, late & standing, late]
     return np.select(kinds, range(len(KINDS)), -1)

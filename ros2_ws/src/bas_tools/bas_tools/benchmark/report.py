@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bas_core.arrays import Bools
+from bas_core.arrays import Bools, Floats
 from bas_sim import field
 from bas_sim.judge import Outcome
 from bas_tools.benchmark.failures import KINDS
@@ -42,6 +42,14 @@ def wilson_interval(hits: int, count: int) -> tuple[float, float]:
     return max(100 * (middle - half) / (count + _Z95**2), 0.0), min(100 * (middle + half) / (count + _Z95**2), 100.0)
 
 
+def _mean_interval(totals: Floats, counts: Floats) -> tuple[float, float] | None:
+    """95% bounds on the mean of what each episode gives as a total and a count."""
+    if np.count_nonzero(counts) < 2 or np.isnan(mean := totals.sum() / counts.sum()):
+        return None
+    half = _Z95 * (totals - mean * counts).std(ddof=1) * math.sqrt(len(counts)) / counts.sum()
+    return float(mean - half), float(mean + half)
+
+
 def summarise(results: Results) -> dict[str, Any]:
     """A mean over nothing is None."""
 
@@ -55,11 +63,14 @@ def summarise(results: Results) -> dict[str, Any]:
         figures |= {f"{name}_pct": 100 * hits / count, f"{name}_pct_interval": wilson_interval(hits, count)}
     figures["peak_speed"] = mean(results.peak_speed[reached].sum(), reached.sum())
     figures["time_to_goal"] = mean(results.time_to_goal[reached].sum(), reached.sum())
+    figures["peak_speed_interval"] = _mean_interval(results.peak_speed[reached], np.ones(reached.sum()))
     figures["failures"] = {kind: int((results.failure == index).sum()) for index, kind in enumerate(KINDS)}
     figures["slowed_pct"] = mean(100 * results.slowed_ticks.sum(), results.ticks.sum())
     figures["recovery_pct"] = mean(100 * results.recovery_ticks.sum(), results.ticks.sum())
     for name, total in zip(ERRORS, results.error_sums.sum(axis=0), strict=True):
         figures[name] = mean(total, results.scored_ticks.sum())
+    losses = results.error_sums[:, ERRORS.index("estimation_loss")]
+    figures["estimation_loss_interval"] = _mean_interval(losses, results.scored_ticks)
     figures |= {f"{name}_pct": 100 * float(getattr(results, name).mean()) for name in ("blocked", "hopeless", "blind")}
     far = (results.run_m > _LEAST_RUN_M) & (results.outcome != Outcome.COLLISION)
     drift = 100 * results.drift_m[far] / results.run_m[far]

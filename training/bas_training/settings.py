@@ -183,8 +183,9 @@ class Value:
 
 @dataclass(frozen=True, config=STRICT)
 class Finetune:
-    steps: PositiveInt = 3_000_000
+    steps: PositiveInt = 6_000_000
     walking_share: Share = 0.3  # of the robots, which follow random twists as for cmd_vel
+    racing_share: Share = 0.25  # and which run flat out on an open floor, as no course lets them
     horizon: PositiveInt = 48
     sample_share: Annotated[float, Field(gt=0, le=1)] = 0.3
     rate_share: PositiveFloat = 0.4  # of estimator.learning_rate

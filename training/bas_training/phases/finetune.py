@@ -28,6 +28,7 @@ def finetune_estimator(phase: Phase) -> None:
     parts: Parts = {"estimator": networks.estimator, "optimizer": trainer.optimizer}
     progress, rng = phase.resume(parts)
     task = AgileTask.at_full_difficulty(settings, rng, networks.estimator, exact=True)
+    task.racing[count - round(finetune.racing_share * count) :] = True
     shield = Shield(observer, networks.running("value"), settings.shield, count)
     controller = Controller(observer, networks.running("agile"), networks.running("recovery"))
     walk, walkers = np.full((count, 3), np.nan), round(finetune.walking_share * count)

@@ -24,6 +24,7 @@ _MARGIN = 0.015  # m; nearer than this counts as touching, since spheres only ap
 _STEERED_SHARE = 0.1  # episodes whose goal moves with the robot, as a velocity command's does
 _LIMITS, _LIMIT_INTERVAL_S = (0.28, 3.4), 15.0  # m/s, drawn evenly in their logarithm: low ones are hardest to keep
 _LONG_STAND_SHARE = 0.025
+_FAR_AHEAD = np.array([30.0, 0.0])
 _CARRY_ON_SHARE = 0.6  # robots that start their next episode as they are, history included
 
 
@@ -47,7 +48,7 @@ class AgileTask(Task):
         self._courses = courses.Courses(rng, count, settings.world.retry_share)
         self._obstacles = np.zeros((count, courses.SLOTS, obstacles.COLUMNS))
         self._target = np.zeros((count, 3))  # x, y, heading or NaN; in the base frame if steered
-        self._steered = np.zeros(count, bool)
+        self._steered, self.racing = np.zeros((2, count), bool)  # those that race get an open floor and a far goal
         self._speed_limit, self._time_left, self._rest_left, self._peak_speed, self._clearance = np.zeros((5, count))
         self.respawn(self.respawned, disorder=0.3)
         self._begin(self.respawned)
@@ -120,11 +121,11 @@ class AgileTask(Task):
         timed_out = ((self._time_left <= 0) | (self._rest_left <= 0)) & ~run.crashed
         ended = timed_out | run.crashed
         self._crashes, self._episodes = self._crashes + int(run.crashed.sum()), self._episodes + int(ended.sum())
-        racing = ended & np.isinf(self._speed_limit)
-        self.note("episode/fell", fell[racing])
-        self.note("episode/crashed", run.crashed[racing])
-        self.note("episode/reached", (self._rest_left <= 0)[racing])
-        self.note("episode/peak_speed", self._peak_speed[racing & timed_out])
+        unlimited = ended & np.isinf(self._speed_limit)
+        self.note("episode/fell", fell[unlimited])
+        self.note("episode/crashed", run.crashed[unlimited])
+        self.note("episode/reached", (self._rest_left <= 0)[unlimited])
+        self.note("episode/peak_speed", self._peak_speed[unlimited & timed_out])
 
         afresh = run.crashed | (run.speed > 0.8) | (self.rng.random(self.count) > _CARRY_ON_SHARE)
         self.respawned = np.flatnonzero(ended & afresh)
@@ -175,6 +176,11 @@ class AgileTask(Task):
             self._speed_limit[i] = max(rng.uniform(-0.3, 2.2 if abs(bearing) < 0.5 else 1.0), 0.0)
             self._time_left[i] = _EPISODE_S / 2
             self._obstacles[i] *= rng.random() < 0.5
+
+        racers = ids[self.racing[ids]]
+        self._target[racers] = np.column_stack([frames.placed_at(poses[self.racing[ids]], _FAR_AHEAD), racers * np.nan])
+        self._obstacles[racers], self._steered[racers], self._speed_limit[racers] = 0.0, False, np.inf
+        self._time_left[racers] = _EPISODE_S / 2
 
     def _draw_speed_limit(self, ids: Ints) -> None:
         kind, limit = (

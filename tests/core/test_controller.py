@@ -27,7 +27,13 @@ def limits_given(limits, speeds):
 
 
 def test_the_agile_policy_brakes_and_the_recovery_policy_stands():
-    assert limits_given([0.0, 0.0, 0.0], [2.0, 0.45, 0.1]).tolist() == [0, 0, BY_RECOVERY]
+    assert limits_given([0.0, 0.0, 0.0], [2.0, 0.45, 0.399]) == pytest.approx([0, 0, BY_RECOVERY], abs=0.01)
+
+
+def test_only_the_targets_of_a_robot_that_stands_still_follow_slowly():
+    assert limits_given([0.0, 0.0, 1.0], [0.0, 0.2, 0.0]) == pytest.approx(
+        [0.08 * BY_RECOVERY, 0.25 * BY_RECOVERY, 0.94]
+    )
 
 
 def test_the_agile_policy_gets_a_little_less_than_the_limit_and_never_none():

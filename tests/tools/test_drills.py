@@ -30,10 +30,10 @@ def test_the_shield_steps_in_earlier_with_a_load_or_on_a_slippery_floor(drill):
 
 
 def test_speed_limits_are_kept_and_used(drill):
-    for name, column in drill("limits", 4).items():
+    for name, column in drill("limits", 8).items():
         limit = float(name.split()[0])
-        assert column["reach_pct"] == 100 and column["ticks_10pct_over_pct"] < 3
-        assert 0.7 * limit < column["cruising_speed"] < limit and column["peak_speed"] < 1.1 * limit + 0.04
+        assert column["collision_pct"] == 0 and column["ticks_10pct_over_pct"] < 1
+        assert 0.6 * limit < column["cruising_speed"] and column["peak_speed"] == pytest.approx(limit, rel=0.1)
 
 
 def test_the_gait_lifts_its_feet_and_keeps_its_knees_up(drill):

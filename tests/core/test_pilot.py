@@ -60,3 +60,16 @@ def test_among_any_points_a_route_is_no_shorter_than_the_straight_line(seed):
     goal = pose[:2] + rng.normal(size=2) * rng.choice((0.1, 4, 100))
     waypoint, length, *_ = route(pose[:2] + points, pose, goal)
     assert np.linalg.norm(waypoint - pose[:2]) < 4.1 and length > np.linalg.norm(goal - pose[:2]) - 1e-6
+
+
+@pytest.mark.parametrize(("room", "slowly"), [(0.9, True), (6.0, False)])
+def test_after_turning_about_with_little_room_it_sets_off_slowly_for_a_while(room, slowly):
+    pilot, rays = Pilot(Spec(), 4.0, 1), Rays(np.full((1, 28), room), OPEN.seen)
+
+    def aim(yaw):
+        pose = np.array([[0.0, 0.0, yaw]])
+        return pilot.aim(np.array([[6.0, 0.0, np.nan]]), np.array([np.inf]), pose, np.zeros((1, 3)), rays, 0.0)
+
+    assert abs([aim(3.0) for _ in range(40)][-1].walk[0, 2]) > 1
+    limits = [aim(0.0).speed_limit[0] for _ in range(90)]
+    assert (max(limits[:70]) < 1) == slowly and limits[-1] >= 1

@@ -22,11 +22,12 @@ _SLOW, _SLOW_S = (0.25, 0.25, 0.5), 0.3  # the twist of a robot that has come to
 _HESITATION_S, _ABOUT_TURN_S, _ABOUT_TURN = 0.5, 4.0, 1.6  # and rad/s
 _CRAMPED, _TURNING_ROOM = 1.3, 0.62  # m to the nearest obstacle
 _WALKING, _EDGING = 0.6, 0.3  # m/s from which it may turn about; and with which it then makes room
+_WARY_S, _WARY_SPEED = 1.5, 0.9  # after such a turn, with little room: a standing start at full power cannot dodge
 _GAIN, _FASTEST = (1.0, 1.0, 2.5), (0.2, 0.2, 1.2)  # 1/s, and the twist that bounds it
 _SETBACK, _MOST_SETBACKS = 1.0, 15  # m by which the way turns out longer, and how often that may happen
 
 # The distance at the last progress toward the goal, and the time since; the same along the present way; and the rest.
-_NUMBERS = ("nearest", "stalled_s", "mark", "stayed_s", "setbacks", "slow_s", "turned_s", "way")
+_NUMBERS = ("nearest", "stalled_s", "mark", "stayed_s", "setbacks", "slow_s", "turned_s", "way", "wary_s")
 _STATE = np.dtype([*((name, float) for name in _NUMBERS), ("there", bool)], align=True)
 
 
@@ -121,6 +122,10 @@ def _steer(
                 limit[i] = min(limit[i], _WALKING * 0.7)
         if abs(bearing) < _FACING or it.turned_s > _ABOUT_TURN_S or it.there:
             it.way = 0.0
+
+        it.wary_s = _WARY_S if it.way else it.wary_s - tick_s
+        if it.wary_s > 0 and cramped:
+            limit[i] = min(limit[i], _WARY_SPEED)
 
         it.turned_s += tick_s * (it.way != 0)
         it.stalled_s += tick_s * (it.way == 0 or it.setbacks > 0)

@@ -1,0 +1,1 @@
+"""`bas reproduce`: the paper's comparisons."""

@@ -1,0 +1,43 @@
+"""Train and score every method of the paper, and write its tables and figures."""
+
+import argparse
+from itertools import chain
+from pathlib import Path
+
+from bas_core.errors import BadInputError, unknown
+from bas_core.files import write_whole
+from bas_tools.options import add_settings_option, number
+
+EXTRA = "train"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="what is already in it is not redone")
+    parser.add_argument("--only", type=str.lower, nargs="*", metavar="ROW", help="such as abs or bas+memory; or none")
+    parser.add_argument("--episodes", type=number(int, 1, 1_000_000), default=3000, metavar="N", help="default: 3000")
+    parser.add_argument("--page", type=Path, metavar="FILE", help="a Markdown page whose tables to renew too")
+    add_settings_option(parser, "change the settings of every run, as in agile.ppo.steps=40e6")
+
+
+def run(args: argparse.Namespace) -> int:
+    from bas_tools.reproduce import figures, tables
+    from bas_tools.reproduce.rows import ROWS
+    from bas_tools.reproduce.study import Study
+
+    names = list(ROWS if args.only is None else dict.fromkeys(args.only))
+    if strange := [name for name in names if name not in ROWS]:
+        raise BadInputError(f"--only: {unknown('row', strange[0], ROWS)}")
+    study = Study(args.out, names, args.set, args.episodes)
+    for _ in chain([None], study.go_on()):
+        try:
+            if args.page and (text := tables.filled(args.page, study.results)) and study.results:  # never blank it
+                write_whole(args.page.resolve(), text.encode())
+            args.out.mkdir(parents=True, exist_ok=True)
+            (args.out / "tables.md").write_text(tables.own_page(study.results), "utf-8")
+            figures.draw({name: study.results[name] for name in ROWS if name in study.results}, args.out)
+        except OSError as error:
+            raise BadInputError(f"{error.filename}: {error.strerror}") from error
+    print(
+        f"{len(study.results)} of {len(ROWS)} rows have results. See {args.out / 'tables.md'} and the figures beside it"
+    )
+    return 0

@@ -73,3 +73,9 @@ def test_after_turning_about_with_little_room_it_sets_off_slowly_for_a_while(roo
     assert abs([aim(3.0) for _ in range(40)][-1].walk[0, 2]) > 1
     limits = [aim(0.0).speed_limit[0] for _ in range(90)]
     assert (max(limits[:70]) < 1) == slowly and limits[-1] >= 1
+
+
+@pytest.mark.parametrize(("yaw", "holds_its_place"), [(1.0, True), (0.1, False)])
+def test_at_its_goal_it_holds_its_place_only_while_it_has_far_to_turn(yaw, holds_its_place):
+    goal = Pilot(Spec(), 4.0, 1).aim(np.array([[-0.1, 0.05, yaw]]), np.ones(1), *np.zeros((2, 1, 3)), OPEN, 0.0)
+    assert goal.walk[0, :2].any() == holds_its_place and goal.walk[0, 2] > 0

@@ -28,6 +28,7 @@ APT = {"numpy": "python3-numpy", "tqdm": "python3-tqdm"}  # ROS brings that nump
 PIP_ONLY = {name: name for name in ("imageio", "jinja2", "mcap", "mjbatch", "numba", "onnxruntime", "plotly")} | {
     "PIL": "pillow",
     "bas_training": "bas",
+    "matplotlib": "matplotlib",
     "mujoco": "mjbatch",
     "psutil": "psutil",
     "pydantic": "pydantic",

@@ -52,6 +52,7 @@ def test_in_one_process_the_answer_leaves_first_and_ros_still_gets_every_message
 
 def test_no_tick_waits_for_the_compiler(start):
     def compiled():
+        gc.unfreeze()  # training in this process hides what there was
         loops = (it for it in gc.get_objects() if type(it).__base__ is Dispatcher)
         return {(it.__name__, str(types)) for it in loops if "bas_core" in it.__module__ for types in it.signatures}
 

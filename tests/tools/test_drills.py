@@ -30,7 +30,7 @@ def test_the_shield_steps_in_earlier_with_a_load_or_on_a_slippery_floor(drill):
 
 
 def test_speed_limits_are_kept_and_used(drill):
-    for name, column in drill("limits", 8).items():
+    for name, column in drill("limits", 40).items():
         limit = float(name.split()[0])
         assert column["collision_pct"] == 0 and column["ticks_10pct_over_pct"] < 1
         assert 0.6 * limit < column["cruising_speed"] and column["peak_speed"] == pytest.approx(limit, rel=0.1)

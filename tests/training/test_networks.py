@@ -6,13 +6,14 @@ import torch
 
 from bas_core import frames, go1
 from bas_core.bundle import NETWORKS, Bundle, input_shape
+from bas_core.methods import PHASES
 from bas_core.observations import Observer
 from bas_core.spec import Spec
 from bas_sim.robots import Robots
 from bas_sim.world import full_world
 from bas_training.learner import Learner
 from bas_training.networks import Networks
-from bas_training.phases.phase import TRAINED, Phase
+from bas_training.phases.phase import Phase
 from bas_training.settings import Agile, Ppo, Settings
 from bas_training.symmetry import mirror_of
 from bas_training.tasks.agile import AgileTask
@@ -22,7 +23,7 @@ OBSERVER = Observer(Spec())
 
 @pytest.fixture(scope="module")
 def trained(tiny_run):
-    return Phase("test", tiny_run, Settings()).networks(*TRAINED)
+    return Phase("test", tiny_run, Settings()).networks(*PHASES)
 
 
 @pytest.mark.parametrize("name", NETWORKS)

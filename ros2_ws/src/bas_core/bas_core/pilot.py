@@ -136,6 +136,8 @@ def _steer(
         elif it.there and has_heading:
             for axis in range(3):
                 walk[i, axis] = min(max(_GAIN[axis] * offset[i, axis], -_FASTEST[axis]), _FASTEST[axis])
+            if turn < _FACING:  # it only holds its place while it turns: edging back the last centimetres never ends
+                walk[i, :2] = 0.0
     return walk
 
 

@@ -11,6 +11,7 @@ from bas_core.observations import Observer
 from bas_core.spec import Spec
 from bas_sim.robots import Robots
 from bas_sim.world import full_world
+from bas_training.fusion import Fusion
 from bas_training.learner import Learner
 from bas_training.networks import Networks
 from bas_training.phases.phase import Phase
@@ -63,7 +64,14 @@ def test_the_layouts_mirror_is_the_physical_one():
 def test_the_policy_sees_the_truth_first_and_the_estimate_alone_from_half_way(progress, share):
     settings = Settings(agile=Agile(ppo=Ppo(steps=1000)))
     network = Networks(settings).estimator
-    task = AgileTask(settings, 4, np.random.default_rng(0), network, int(1000 * progress))
+    task = AgileTask(
+        settings,
+        4,
+        np.random.default_rng(0),
+        network,
+        int(1000 * progress),
+        fusion=Fusion(settings, lambda physics: physics),
+    )
     seen = task.observe()[0][:, OBSERVER.agile["physics"]]
     guess = network(torch.from_numpy(task.estimator.history.window))[:, OBSERVER.estimate["physics"]].detach().numpy()
     np.testing.assert_allclose(seen, (1 - share) * task.robots.physics.parameters + share * guess, atol=1e-5)

@@ -8,6 +8,7 @@ import pytest
 
 from bas_bringup import SHIPPED_MODELS
 from bas_core.bundle import Bundle
+from bas_core.errors import BadInputError
 from bas_core.methods import METHODS
 from bas_tools.cli import main
 from bas_tools.reproduce import claims, probes, results, tables
@@ -79,6 +80,12 @@ def test_bad_input_is_refused_and_changes_nothing(study, tmp_path, refusal):
     (folder / "results").mkdir()
     (folder / "results" / "abs.json").write_text("{")
     assert "abs.json: cannot be read" in refusal("reproduce", "--out", folder)
+
+
+def test_a_result_is_outdated_only_by_settings_that_its_method_reads(study):
+    Study(study, ["bas-lagrangian"], [*FEW[3:], "lagrangian.rate=1"], 2)
+    with pytest.raises(BadInputError, match="rma-ra has other settings"):
+        Study(study, ["bas-lagrangian"], [*FEW[3:], "student.horizon=5"], 2)
 
 
 def test_a_value_is_taken_only_from_a_run_with_the_very_same_policy(tmp_path):

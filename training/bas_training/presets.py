@@ -35,6 +35,7 @@ PRESETS: dict[str, tuple[str, ...]] = {
         "value.steps=3e6",
         "finetune.steps=1e6",
         "rays.steps=24e3",
+        "lagrangian.rate=10",  # or so short a run ends before the multiplier has passed the others' fixed weight
         "shield.slow_per_kg=0",  # which not every method could use
     ),
 }

@@ -4,6 +4,7 @@ Every count is over all workers together, so their number changes what is learne
 must be rounded.
 """
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -239,6 +240,14 @@ class Settings:
     @property
     def parts(self) -> Method:
         return METHODS[self.method]
+
+    def in_effect(self) -> "Settings":
+        """With the defaults in place of what the method does not read."""
+        return replace(
+            self,
+            lagrangian=self.lagrangian if self.parts.lagrangian else Lagrangian(),
+            student=self.student if "student" in self.parts.phases else Student(),
+        )
 
     def steps_of(self, phase: str) -> int:
         part = getattr(self, phase)

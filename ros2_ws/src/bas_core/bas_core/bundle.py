@@ -146,7 +146,7 @@ def write_bundle(
     spec: Spec,
     shield: ShieldSettings,
     training: dict[str, Any],
-    method: str = "bas",
+    method: str,
 ) -> None:
     folder.mkdir(exist_ok=True)
     for name in NETWORKS:

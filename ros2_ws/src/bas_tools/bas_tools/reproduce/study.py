@@ -24,7 +24,7 @@ from bas_training.run_folder import RECORD, SHIPPED_RUN, claim, commit, overridd
 from bas_training.settings import Settings
 
 # Robot-steps, pictures or episodes a second on two cores. The estimate of the time left starts from these.
-_PACE = {"agile": 21e3, "student": 22e3, "recovery": 50e3, "value": 30e3, "finetune": 8e3, "rays": 50, "episodes": 28}
+_PACE = {"agile": 21e3, "student": 22e3, "recovery": 2e4, "value": 30e3, "finetune": 8e3, "rays": 250, "episodes": 28}
 
 
 class Study:
@@ -44,7 +44,7 @@ class Study:
         if result := self.results.get(row.name):
             found.append(parse(Settings, result.training["settings"], row.name))
         same_episodes = not result or result.figures["episodes"] == self._episodes
-        return same_episodes and all(it == self._settings[row.name] for it in found)
+        return same_episodes and all(it.in_effect() == self._settings[row.name].in_effect() for it in found)
 
     def go_on(self) -> Iterator[None]:
         """Yields after each new result."""

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="what is already in it is not redone")
     parser.add_argument("--only", type=str.lower, nargs="*", metavar="ROW", help="such as abs or bas+memory; or none")
     parser.add_argument("--episodes", type=number(int, 1, 1_000_000), default=3000, metavar="N", help="default: 3000")
-    parser.add_argument("--page", type=Path, metavar="FILE", help="a Markdown page whose tables to renew too")
+    parser.add_argument("--page", type=Path, metavar="FILE", help="renew this page's tables, not DIR/tables.md")
     add_settings_option(parser, "change the settings of every run, as in agile.ppo.steps=40e6")
 
 
@@ -28,16 +28,15 @@ def run(args: argparse.Namespace) -> int:
     if strange := [name for name in names if name not in ROWS]:
         raise BadInputError(f"--only: {unknown('row', strange[0], ROWS)}")
     study = Study(args.out, names, args.set, args.episodes)
+    page = args.page or args.out / "tables.md"
     for _ in chain([None], study.go_on()):
         try:
-            if args.page and (text := tables.filled(args.page, study.results)) and study.results:  # never blank it
-                write_whole(args.page.resolve(), text.encode())
+            text = tables.filled(page, study.results) if args.page else tables.own_page(study.results)
             args.out.mkdir(parents=True, exist_ok=True)
-            (args.out / "tables.md").write_text(tables.own_page(study.results), "utf-8")
+            if study.results:  # never blank it
+                write_whole(page.resolve(), text.encode())
             figures.draw({name: study.results[name] for name in ROWS if name in study.results}, args.out)
         except OSError as error:
             raise BadInputError(f"{error.filename}: {error.strerror}") from error
-    print(
-        f"{len(study.results)} of {len(ROWS)} rows have results. See {args.out / 'tables.md'} and the figures beside it"
-    )
+    print(f"{len(study.results)} of {len(ROWS)} rows have results. The tables are in {page}, the figures in {args.out}")
     return 0

@@ -151,6 +151,14 @@ def test_a_claim_needs_more_than_the_seeds_and_the_episodes_noise(again, other, 
     assert said == (verdict == claims.CONTRADICTED)
 
 
+@pytest.mark.parametrize(("again", "verdict"), [((20, 22.5), claims.REPRODUCED), ((10, 9), claims.WITHIN_NOISE)])
+def test_a_claim_within_one_row_needs_the_second_seed_to_differ_alike(again, verdict):
+    found = invented(bas=5, again=5)
+    for name, (light, heavy) in (("bas", (10, 12)), (SECOND_SEED, again)):
+        found[name].figures.update(light=light, heavy=heavy)
+    assert claims.verdict(found, ("bas", "light"), ("bas", "heavy")) == verdict
+
+
 def test_the_probes_show_what_is_known_of_the_shipped_bundle():
     figures, curves = probes.of(ROWS["bas"], SHIPPED_MODELS, 3)
     assert curves["drop"]["estimate"][35] == pytest.approx(8, abs=1.5) and abs(curves["drop"]["estimate"][-1]) < 1.5

@@ -55,11 +55,12 @@ def measured(results: Results, figure: Figure) -> float | None:
 
 def verdict(results: Results, smaller: Figure, larger: Figure) -> str:
     """A difference must exceed both twice that between two seeds of `bas`, and chance in the episodes."""
-    key = smaller[1]
-    low, high, first, second = (measured(results, it) for it in (smaller, larger, ("bas", key), (SECOND_SEED, key)))
-    if low is None or high is None or first is None or second is None:
+    low, high = (measured(results, it) for it in (smaller, larger))
+    if low is None or high is None or not {"bas", SECOND_SEED} <= results.keys():
         return NOT_RUN
-    noise = max(2 * abs(first - second), math.hypot(*(_half_interval(results, it) for it in (smaller, larger))))
+    gaps = [results["bas"].figures[key] - results[SECOND_SEED].figures[key] for _, key in (smaller, larger)]
+    chance = gaps[1] - gaps[0] if smaller[0] == larger[0] else gaps[0]  # within a row, what both share cancels
+    noise = max(2 * abs(chance), math.hypot(*(_half_interval(results, it) for it in (smaller, larger))))
     return WITHIN_NOISE if abs(high - low) <= noise else REPRODUCED if high > low else CONTRADICTED
 
 

@@ -96,6 +96,15 @@ class EstimatorNetwork(nn.Module):
         for parameter in self.physics_head[-1].parameters():
             nn.init.zeros_(parameter)
 
+    def straying(self, latent: Tensor) -> Tensor:
+        """A loss for a latent that is off centre, or beyond the physics' ranges.
+
+        Reward alone would drive it ever further out, as a bias for the policy that swamps its other inputs.
+        """
+        size = latent.shape[1]
+        normalised = (latent - self.outputs.centre[:size]) / self.outputs.spread[:size]
+        return (normalised.mean(0).square().mean() + nn.functional.softshrink(normalised, 1.0).square().mean()) / 2
+
     def encode(self, frames: Tensor) -> Tensor:
         """(N, patches * patch_steps, frame) -> (N, patches, features)."""
         patches = self.inputs(frames).reshape(-1, self.patch_steps * frames.shape[2])

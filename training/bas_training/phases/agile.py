@@ -25,7 +25,7 @@ class _FromHistory:
     def __init__(self, settings: Settings, learner: Learner, estimator: EstimatorNetwork) -> None:
         told, count = settings.parts.told, settings.each(settings.agile.ppo.robots)
         losses: dict[str, PhysicsLoss] = {
-            "history": lambda guess, _, rows: learner.surrogate(rows, "physics", guess),
+            "history": lambda guess, _, rows: learner.surrogate(rows, "physics", guess) + estimator.straying(guess),
             "nothing": lambda *_: torch.zeros(()),
         }
         self._trainer = EstimatorTrainer(estimator, Observer(settings.spec), settings, count, losses.get(told))

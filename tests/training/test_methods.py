@@ -96,6 +96,15 @@ def test_abs_is_told_a_constant_and_the_implicit_latent_moves_by_reward(trained)
     assert (constant == constant[0]).all() and (latent.std(dim=0) > 0).all()
 
 
+def test_the_implicit_latent_stays_in_range_though_reward_always_asks_for_more(tmp_path, monkeypatch):
+    told = []
+    monkeypatch.setattr(Learner, "surrogate", lambda *given: (told.append(given[3].detach()), -given[3].mean() / 50)[1])
+    phase = Phase("agile", tmp_path, settings_of("bas-implicit", "agile.ppo.steps=3840", "estimator.minibatch=16"))
+    run.PHASES["agile"](phase)
+    low, high = phase.settings.spec.ranges.physics_bounds()
+    assert (low[0] + high[0]) / 2 < torch.cat(told[-9:])[:, 0].mean() < high[0]
+
+
 def test_the_loss_that_shapes_a_latent_is_ppos_own():
     settings = settings_of("bas-implicit")
     observer = Observer(settings.spec)
@@ -170,9 +179,8 @@ def test_the_multiplier_prices_crashes_and_outlives_a_restart(tmp_path, monkeypa
         AgileTask, "step", lambda task, action: (prices.append(task.crash_weight), step(task, action))[1]
     )
     for steps in (384, 576):
-        run.PHASES["agile"](
-            Phase("agile", tmp_path, settings_of(method, f"agile.ppo.steps={steps}", "agile.crash_ramp_steps=384"))
-        )
+        settings = settings_of(method, f"agile.ppo.steps={steps}", "agile.crash_ramp_steps=384", "lagrangian.rate=3")
+        run.PHASES["agile"](Phase("agile", tmp_path, settings))
     assert prices[::24] == pytest.approx([0, -1.5, -4.5])
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from bas_tools.reproduce.results import Results
-from bas_tools.reproduce.rows import SECOND_SEED, UNREGULARISED
+from bas_tools.reproduce.rows import SECOND_SEED, TIGHT_CLIP, UNREGULARISED
 
 REPRODUCED, CONTRADICTED, WITHIN_NOISE, NOT_RUN = "reproduced", "not reproduced", "within noise", "not run yet"
 Figure = tuple[str, str]  # a row, and a key of its figures
@@ -46,6 +46,7 @@ CLAIMS = (
     _less("Fine-tuning is safer", _HITS, "bas", _PEER),
     Claim("The danger zone grows with the load", ("bas", "danger_pct_0kg"), ("bas", "danger_pct_12kg")),
     _less("L2 and clipping make the value less steep in the physics", "slope_mean", "bas", UNREGULARISED),
+    _less("So does a clip that binds", "slope_mean", TIGHT_CLIP, UNREGULARISED),
 )
 
 

@@ -16,7 +16,7 @@ from bas_sim.scene import Event, Patch, Physics, Scene
 from bas_tools.benchmark.batches import in_batches
 from bas_tools.benchmark.rollout import Rollout, Trial
 from bas_tools.benchmark.sensing import PAPER_FOV
-from bas_tools.reproduce.rows import SECOND_SEED, TABLE_2, UNREGULARISED, Row
+from bas_tools.reproduce.rows import TABLE_2, THEORY, Row
 
 PARAMETERS = [it.name.lower() for it in Parameter]
 _LOADS, _RUN_S, _EVERY = (4.0, 11.0, -1.0, 8.0, 1.0), 8.0, 5  # kg, each for so long; and ticks between two samples
@@ -36,7 +36,7 @@ def of(row: Row, models: Path, episodes: int) -> tuple[dict[str, Any], dict[str,
     if row.name == "bas":
         curves["drop"] = _follow(models, Parameter.PAYLOAD, 8.0, events=(Event(time=_RUN_S / 2, payload=0.0),))
         curves["soap"] = _follow(models, Parameter.FRICTION, 0.0, patches=(Patch((11.0, 0.0), (8.0, 20.0), 0.3),))
-    if row.name in ("bas", SECOND_SEED, UNREGULARISED):
+    if row.name in THEORY:
         figures, curves["map"] = value_map(Bundle(models))
         slopes, curves["calibration"] = theory(models, range(min(episodes, _MOST_EPISODES)))
         figures |= slopes

@@ -11,6 +11,7 @@ VARIANTS = {
     "second-seed": (f"seed={FIRST_TRAINING_SEED + 1}",),
     "memory": rays_as(RaySpec()),
     "unregularised": ("agile.ppo.l2=0", "agile.ppo.weight_clip=1e9"),
+    "tight-clip": ("agile.ppo.weight_clip=0.1",),  # no weight reaches the default in so few steps
 }
 
 
@@ -62,5 +63,6 @@ PAPER: dict[str, tuple[float | None, ...]] = {
 }
 TABLE_1, TABLE_2 = list(PAPER)[:10], ["bas", *list(PAPER)[10:]]
 OURS = [Row("bas", variant) for variant in VARIANTS]
-SECOND_SEED, MEMORY, UNREGULARISED = (row.name for row in OURS)
+SECOND_SEED, MEMORY, UNREGULARISED, TIGHT_CLIP = (row.name for row in OURS)
+THEORY = ("bas", SECOND_SEED, UNREGULARISED, TIGHT_CLIP)  # the rows whose value is probed
 ROWS = {row.name: row for row in (*map(Row, PAPER), *OURS)}

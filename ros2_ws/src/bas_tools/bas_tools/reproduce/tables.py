@@ -9,7 +9,7 @@ from bas_core.errors import BadInputError
 from bas_tools.reproduce import claims
 from bas_tools.reproduce.probes import PARAMETERS
 from bas_tools.reproduce.results import Results
-from bas_tools.reproduce.rows import KEYS, OURS, PAPER, SECOND_SEED, TABLE_1, TABLE_2, UNREGULARISED
+from bas_tools.reproduce.rows import KEYS, OURS, PAPER, SECOND_SEED, TABLE_1, TABLE_2, THEORY
 
 _TITLES = dict(zip(KEYS, ("Collision %", "Reach %", "Timeout %", "Peak m/s", "Estimation loss"), strict=True))
 _BLOCK = re.compile(r"(<!-- bas reproduce: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -99,6 +99,6 @@ def _claims(results: Results) -> Iterable[list[str]]:
 
 
 def _slopes(results: Results) -> Iterable[list[str]]:
-    for name in ("bas", SECOND_SEED, UNREGULARISED):
+    for name in THEORY:
         cells = ([_ours(results, name, f"slope_{it}{end}") for end in ("", "_p999")] for it in PARAMETERS)
         yield [f"`{name}`", *("{} ({})".format(*it) if name in results else claims.NOT_RUN for it in cells)]

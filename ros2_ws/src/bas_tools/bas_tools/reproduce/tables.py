@@ -23,7 +23,7 @@ def blocks(results: Results) -> dict[str, str]:
             ["Row", *_TITLES.values()],
             ([f"`{it}`", *(_ours(results, it, key) for key in KEYS)] for it in ("bas", *(row.name for row in OURS))),
         ),
-        "Claims": _table(["The paper's claim", "Figure", "Should be lower", "Than", "Verdict"], _claims(results)),
+        "Claims": _table(["Claim", "Figure", "Should be lower", "Than", "Paper", "Verdict"], _claims(results)),
         "Sensitivity": _table(["Row", *PARAMETERS], _slopes(results)),
     }
 
@@ -95,7 +95,8 @@ def _claims(results: Results) -> Iterable[list[str]]:
         pair, key = (claim.smaller, claim.larger), claim.smaller[1]
         title = _TITLES.get(key, "Mean slope" if key == "slope_mean" else "% of the map above 0, at 0 and 12 kg")
         cells = (f"`{it[0]}` {_number(claims.measured(results, it), key)}" for it in pair)
-        yield [claim.text, title, *cells, claims.verdict(results, *pair)]
+        papers = " and ".join(_number(_papers(*it), key) for it in pair) if key in KEYS else "-"
+        yield [claim.text, title, *cells, papers, claims.verdict(results, *pair)]
 
 
 def _slopes(results: Results) -> Iterable[list[str]]:

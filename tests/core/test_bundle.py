@@ -31,6 +31,7 @@ def test_a_file_from_another_run_is_refused(bundle, refusal, tiny_run):
     ("change", "cause"),
     [
         (lambda manifest: manifest.update(format_version=99), "format_version is 99"),
+        (lambda manifest: manifest.update(format_version="1"), "format_version is '1'"),
         (lambda manifest: manifest.pop("sha256"), "sha256"),
         (lambda manifest: manifest["spec"].update(kd=0.65), "spec.kd"),
         (lambda manifest: manifest["spec"].update(history_steps=25), "estimator.onnx"),

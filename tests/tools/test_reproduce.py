@@ -77,9 +77,16 @@ def test_bad_input_is_refused_and_changes_nothing(study, tmp_path, refusal):
     assert page.read_text() == text
     shutil.rmtree(folder / "results")
     assert "other settings" in refusal("reproduce", "--out", folder)
+    assert "holds no results" in refusal("reproduce", "--out", folder, "--only")
     (folder / "results").mkdir()
     (folder / "results" / "abs.json").write_text("{")
     assert "abs.json: cannot be read" in refusal("reproduce", "--out", folder)
+
+
+@pytest.mark.parametrize("mark", ["<!-- bas reproduce: Table 2 --> \t", "<!--BAS reproduce:table 2-->"])
+def test_a_mark_is_found_as_people_type_it(tmp_path, mark):
+    (page := tmp_path / "page.md").write_text(f"Mine.\n{mark}\nold\n<!--End-->  \n")
+    assert tables.filled(page, {}) == f"Mine.\n{mark}\n{tables.blocks({})['Table 2']}<!--End-->  \n"
 
 
 def test_a_result_is_outdated_only_by_settings_that_its_method_reads(study):

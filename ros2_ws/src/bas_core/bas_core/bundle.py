@@ -71,7 +71,7 @@ class Bundle:
         except ValueError as error:
             raise BadInputError(f"{path}: not valid JSON: {error}") from error
         if isinstance(data, dict) and (version := data.get("format_version")) != FORMAT_VERSION:
-            raise BadInputError(f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}")
+            raise BadInputError(f"{path}: format_version is {version!r}, and this release reads {FORMAT_VERSION}")
         self.folder, self.manifest = folder, parse(Manifest, data, path)
         if self.manifest.method != "bas" and not any_method:  # its estimate may be no physics, and its value untrained
             raise BadInputError(f"{path}: trained as the baseline {self.manifest.method}, which only `bas eval` runs")

@@ -39,7 +39,7 @@ def load(folder: Path) -> Results:
             except (OSError, ValueError) as error:
                 raise BadInputError(f"{path}: cannot be read ({error}); delete it to score that row again") from error
             if isinstance(data, dict) and (version := data.get("format_version")) != FORMAT_VERSION:
-                raise BadInputError(f"{path}: format_version is {version}, and this release reads {FORMAT_VERSION}")
+                raise BadInputError(f"{path}: format_version is {version!r}, and this release reads {FORMAT_VERSION}")
             results[name] = parse(Result, data, path)
     return results
 

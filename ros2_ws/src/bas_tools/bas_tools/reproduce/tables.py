@@ -12,7 +12,8 @@ from bas_tools.reproduce.results import Results
 from bas_tools.reproduce.rows import KEYS, OURS, PAPER, SECOND_SEED, TABLE_1, TABLE_2, THEORY
 
 _TITLES = dict(zip(KEYS, ("Collision %", "Reach %", "Timeout %", "Peak m/s", "Estimation loss"), strict=True))
-_BLOCK = re.compile(r"(<!-- bas reproduce: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_MARK = re.compile(r"<!--\s*bas reproduce", re.IGNORECASE)
+_BLOCK = re.compile(rf"({_MARK.pattern}:([\w ]+)-->[ \t]*\n).*?(<!--\s*end\s*-->)", re.DOTALL | re.IGNORECASE)
 
 
 def blocks(results: Results) -> dict[str, str]:
@@ -38,11 +39,12 @@ def filled(page: Path, results: Results) -> str:
         text, made = page.read_text("utf-8-sig"), blocks(results)
     except (OSError, ValueError) as error:
         raise BadInputError(f"--page {page}: cannot be read ({error})") from error
-    marks = [match[2] for match in _BLOCK.finditer(text)]
-    if not marks or set(marks) - set(made) or len(marks) != text.count("<!-- bas reproduce"):
+    named = {name.lower(): block for name, block in made.items()}
+    marks = [match[2].strip().lower() for match in _BLOCK.finditer(text)]
+    if not marks or set(marks) - set(named) or len(marks) != len(_MARK.findall(text)):
         form = "a line `<!-- bas reproduce: NAME -->` and then one with `<!-- end -->`"
         raise BadInputError(f"--page {page}: each table needs {form}; the names are {', '.join(made)}")
-    return _BLOCK.sub(lambda match: match[1] + made[match[2]] + match[3], text)
+    return _BLOCK.sub(lambda match: match[1] + named[match[2].strip().lower()] + match[3], text)
 
 
 def _table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -28,6 +28,8 @@ def run(args: argparse.Namespace) -> int:
     if strange := [name for name in names if name not in ROWS]:
         raise BadInputError(f"--only: {unknown('row', strange[0], ROWS)}")
     study = Study(args.out, names, args.set, args.episodes)
+    if not names and not study.results:
+        raise BadInputError(f"--out {args.out}: holds no results, and --only names no row to make one")
     page = args.page or args.out / "tables.md"
     for _ in chain([None], study.go_on()):
         try:

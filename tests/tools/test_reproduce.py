@@ -133,6 +133,7 @@ def test_every_method_has_a_row_and_the_same_budget():
         ("finetune", "bas", {"bas-agile", "bas-random"}),
         ("agile", "bas-true-only", {"bas-no-joint-train", "action-distillation"}),
         ("value", "bas-true-only", set()),
+        ("finetune", "bas+memory", {"bas-direct+memory"}),
         ("student", "rma-ra", {"rma-ra-random"}),
         ("recovery", "abs", set(ROWS) - {"abs"}),
     ],

@@ -62,7 +62,13 @@ PAPER: dict[str, tuple[float | None, ...]] = {
     "bas-no-joint-train": (6.21, 88.20, 1.89, 2.69, 1.511),
 }
 TABLE_1, TABLE_2 = list(PAPER)[:10], ["bas", *list(PAPER)[10:]]
-OURS = [Row("bas", variant) for variant in VARIANTS]
-SECOND_SEED, MEMORY, UNREGULARISED, TIGHT_CLIP = (row.name for row in OURS)
+OURS = [
+    Row("bas", "second-seed"),
+    Row("bas", "memory"),
+    Row("bas-direct", "memory"),  # the memory without the detours that it allows
+    Row("bas", "unregularised"),
+    Row("bas", "tight-clip"),
+]
+SECOND_SEED, _, _, UNREGULARISED, TIGHT_CLIP = (row.name for row in OURS)
 THEORY = ("bas", SECOND_SEED, UNREGULARISED, TIGHT_CLIP)  # the rows whose value is probed
 ROWS = {row.name: row for row in (*map(Row, PAPER), *OURS)}
